@@ -1,0 +1,102 @@
+"""Turns a BERT, RoBERTa or DistilBERT checkpoint into an int8 CTranslate2 encoder, with no PyTorch."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2 import specs
+from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
+from safetensors.numpy import load_file, save_file
+
+CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+HEAD_FILE = "head.safetensors"
+
+_AS_IN_BERT = {
+    "transformer.layer": "encoder.layer",
+    "attention.q_lin": "attention.self.query",
+    "attention.k_lin": "attention.self.key",
+    "attention.v_lin": "attention.self.value",
+    "attention.out_lin": "attention.output.dense",
+    "sa_layer_norm": "attention.output.LayerNorm",
+    "ffn.lin1": "intermediate.dense",
+    "ffn.lin2": "output.dense",
+    "output_layer_norm": "output.LayerNorm",
+    "classifier.dense": "pooler.dense",
+    "classifier.out_proj": "classifier",
+    "qa_outputs": "classifier",
+}
+
+Weights = dict[str, Any]
+
+
+def convert(checkpoint: Path, target: Path) -> None:
+    config = json.loads((checkpoint / "config.json").read_bytes())
+    family = config["model_type"]
+    if family not in ("bert", "roberta", "distilbert"):
+        raise ValueError(f"it is a {family} model, and only BERT, RoBERTa and DistilBERT can be read")
+    weights = {
+        _bert_name(name.removeprefix(f"{family}.")): array
+        for name, array in load_file(checkpoint / "model.safetensors").items()
+    }
+    spec = specs.TransformerEncoderModelSpec(_encoder(config, weights))
+    # The encoder is only ever given ids, so the vocabulary needs the right size and nothing else.
+    spec.register_vocabulary([str(index) for index in range(config["vocab_size"])])
+    spec.config.unk_token = "0"
+    spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(target))
+    head = {name: array for name, array in weights.items() if name.startswith(("pooler.", "classifier."))}
+    save_file(head, target / HEAD_FILE)
+    shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
+    shutil.copyfile(checkpoint / "config.json", target / "checkpoint.json")
+
+
+def _bert_name(name: str) -> str:
+    for theirs, berts in _AS_IN_BERT.items():
+        name = name.replace(theirs, berts)
+    return name
+
+
+def _encoder(config: dict[str, Any], weights: Weights) -> Any:
+    encoder = specs.TransformerEncoderSpec(
+        config.get("num_hidden_layers") or config["n_layers"],
+        config.get("num_attention_heads") or config["n_heads"],
+        pre_norm=False,
+        activation=Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    words = weights["embeddings.word_embeddings.weight"]
+    # RoBERTa has one token type and DistilBERT none; two rows let all three be called alike.
+    types = weights.get("embeddings.token_type_embeddings.weight", np.zeros_like(words[:1]))
+    encoder.embeddings[0].weight = words
+    encoder.embeddings[1].weight = np.resize(types, (2, words.shape[1]))
+    first_position = 2 if config["model_type"] == "roberta" else 0
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][first_position:]
+    _fill_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
+    for number, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{number}"
+        attention = layer.self_attention
+        fused = [f"{at}.attention.self.{part}" for part in ("query", "key", "value")]
+        _fill_linear(attention.linear[0], weights, *fused)
+        _fill_linear(attention.linear[1], weights, f"{at}.attention.output.dense")
+        _fill_norm(attention.layer_norm, weights, f"{at}.attention.output.LayerNorm")
+        _fill_linear(layer.ffn.linear_0, weights, f"{at}.intermediate.dense")
+        _fill_linear(layer.ffn.linear_1, weights, f"{at}.output.dense")
+        _fill_norm(layer.ffn.layer_norm, weights, f"{at}.output.LayerNorm")
+    return encoder
+
+
+def _fill_linear(spec: Any, weights: Weights, *names: str) -> None:
+    spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+    spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+
+
+def _fill_norm(spec: Any, weights: Weights, name: str) -> None:
+    spec.gamma = weights[f"{name}.weight"]
+    spec.beta = weights[f"{name}.bias"]

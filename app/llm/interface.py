@@ -1,0 +1,69 @@
+"""What the rest of the service knows about language models."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from app.errors import JobFailed
+
+
+@dataclass(frozen=True)
+class Prompt:
+    purpose: str  # names the call in a job's record, such as "write" or "repair"
+    system: str
+    user: str
+    schema: dict[str, Any] | bool | None = None  # the JSON Schema that the reply should follow
+    max_output_tokens: int | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    model: str
+    stop_reason: str | None  # in the provider's own word
+    outcome: str  # "complete", "cut_off", "refused", "filtered" or "unknown"
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class ModelError(JobFailed):
+    code = "model_failed"
+
+
+class Model(Protocol):
+    """One model of one provider. The queue wraps this to record each call and make it durable."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def complete(self, prompt: Prompt) -> Reply:
+        """Return whatever the provider answered, a cut-off reply too; raise ModelError if it did not."""
+
+
+@dataclass(frozen=True)
+class Written:
+    value: Any  # parsed JSON; not yet validated against the prompt's schema
+    model: str
+
+
+class UnreadableReply(ModelError):
+    """The model finished, but wrote no JSON."""
+
+    code = "model_unreadable"
+
+
+class WriteWithoutModel(ModelError):
+    """Every model failed, and the operator's last fallback is `none`: the pipeline goes on without one."""
+
+    code = "model_unavailable"
+
+
+class Writer(Protocol):
+    """What a pipeline holds: a model with its fallbacks, and the caller's options already applied."""
+
+    @property
+    def context_tokens(self) -> int:
+        """The most that `system` and `user` of one prompt may hold together."""
+
+    async def write(self, prompt: Prompt) -> Written:
+        """Return the JSON of a complete reply, or raise ModelError."""

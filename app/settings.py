@@ -1,0 +1,76 @@
+"""What an operator can set. Each field is the environment variable SYNTHESIS_<NAME>."""
+
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SYNTHESIS_", env_ignore_empty=True, validate_by_name=True, hide_input_in_errors=True
+    )
+
+    # Storage
+    data_dir: Path = Field(default_factory=lambda: user_data_path("synthesis"))
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    retention_days: float | None = Field(default=None, gt=0)
+
+    # Judges: `name@revision` on the Hugging Face hub, or a folder
+    similarity_judge: str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    relevance_judge: str = "cross-encoder/ms-marco-MiniLM-L6-v2@233902d25c440f23af6f7d6e94d2946bac0bee0a"
+    entailment_judge: str = "cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+    reader_judge: str = (
+        "distilbert/distilbert-base-cased-distilled-squad@564e9b582944a57a3e586bbb98fd6f0a4118db7f"
+    )
+    judges_dir: Path = Field(default_factory=lambda: user_cache_path("synthesis") / "judges")
+    judge_threads: int | None = Field(default=None, ge=1)
+    judge_memo_size: int = Field(default=20_000, ge=0)
+    authority_file: Path | None = None
+
+    # Language models
+    model: str | None = None
+    repair_model: str | None = None
+    fallback_models: list[str] = []
+    allowed_models: list[str] = []
+    model_timeout_seconds: float = Field(default=120, gt=0)
+    model_attempts: int = Field(default=3, ge=1)
+    model_max_wait_seconds: float = Field(default=60, ge=0)
+    max_context_tokens: int = Field(default=16_000, ge=256)
+    max_output_tokens: int = Field(default=4_096, ge=1)
+
+    # Providers, under the names that their own tools read
+    openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    openai_base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
+    anthropic_api_key: SecretStr | None = Field(default=None, validation_alias="ANTHROPIC_API_KEY")
+    anthropic_base_url: str | None = Field(default=None, validation_alias="ANTHROPIC_BASE_URL")
+    gemini_api_key: SecretStr | None = Field(default=None, validation_alias="GEMINI_API_KEY")
+    gemini_base_url: str | None = Field(default=None, validation_alias="GOOGLE_GEMINI_BASE_URL")
+    ollama_host: str | None = Field(default=None, validation_alias="OLLAMA_HOST")
+
+    # Tools
+    mcp_servers: dict[str, dict[str, Any]] = Field(default={}, repr=False)
+    mcp_search_tool: str = "web_search"
+    mcp_validation_tool: str = "validation"
+    mcp_timeout_seconds: float = Field(default=20, gt=0)
+    mcp_max_calls: int = Field(default=8, ge=0)
+
+    # Access
+    api_keys: dict[str, list[SecretStr]] = {}
+    rate_limit: str | None = None
+    webhook_hosts: list[str] = []
+    webhook_secret: SecretStr | None = None
+    log_level: str = "info"
+
+    # Limits
+    max_body_bytes: int = Field(default=10_000_000, ge=1)
+    max_json_depth: int = Field(default=64, ge=1)
+    max_draft_characters: int = Field(default=500_000, ge=1)
+    max_critiques: int = Field(default=50, ge=1)
+    max_statements: int = Field(default=1_000, ge=1)
+    max_sources: int = Field(default=200, ge=1)
+    max_claims: int = Field(default=500, ge=1)
+    max_schema_bytes: int = Field(default=500_000, ge=1)

@@ -1,0 +1,57 @@
+"""A source after it has been read and cleaned. Every offset in a result points into its `text`."""
+
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True)
+class Source:
+    id: str
+    text: str  # empty when only the address is known, as with Gemini's grounding
+    url: str | None = None  # always http or https
+    title: str | None = None
+    site: str | None = None  # the publisher's host, never that of a redirect
+    published_at: date | None = None
+    authority: float | None = None  # the caller's figure, else the heuristic's; None when the site is unknown
+    duplicate_of: str | None = (
+        None  # the first source with the same address or content; one citation for both
+    )
+    voice: str = ""  # sources that are not independent (one site, or copies of one text) share this
+
+    @property
+    def page(self) -> str:
+        return self.duplicate_of or self.id
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence, fragment, list item or table row: the unit that is quoted. It never crosses an ellipsis."""
+
+    source: Source
+    start: int
+    end: int
+    context: str = ""  # what it needs in order to be understood: the previous sentence, or a table's header
+    fragment: bool = False  # not a whole sentence: cut by an ellipsis, a heading, a row of a table
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A stretch of a grounded text, in code points, with the sources that the provider ties it to."""
+
+    start: int
+    end: int
+    source_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GroundedText:
+    """An answer that a search provider's model wrote. It is a set of claims, never evidence."""
+
+    text: str
+    anchors: tuple[Anchor, ...] = ()
+    queries: tuple[str, ...] = ()
+    suggestions_html: str | None = None

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from app.judges.panel import Judges
+from app.run import Run
+from app.settings import Settings
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+hypothesis_settings.load_profile("seeded")
+
+# The developer's own configuration must not send a test to a real provider or database.
+for name in list(os.environ):
+    ours = name.startswith("SYNTHESIS_") and "JUDGE" not in name
+    if ours or name.startswith(("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_GEMINI_", "OLLAMA_", "OTEL_")):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def judges():
+    return Judges(Settings())
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data_dir=tmp_path / "data")
+
+
+@pytest.fixture
+def run(settings, judges):
+    return Run(settings, judges)
