@@ -1,0 +1,68 @@
+"""Days, months, years and decades, as English text writes them."""
+
+import re
+from dataclasses import dataclass
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_FULL = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH = (
+    rf"(?:(?ai:{_FULL.replace('|May', '')})\b|May\b|(?:Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
+)
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_YEAR = r"(?:1\d|20|21)\d\d"
+_NUMBER_ENDS = r"(?!\w|[.,:]\d|\s?%)"
+_DATE = re.compile(
+    rf"""(?<![\w$€£¥])(?<!\d[.,])(?:
+        (?P<year_1>{_YEAR})[-/](?P<month_1>0[1-9]|1[0-2])[-/](?P<day_1>{_DAY})(?!\d)
+      | (?P<day_2>{_DAY})(?:st|nd|rd|th)?\s(?:of\s)?(?P<month_2>{_MONTH})(?:,?\s(?P<year_2>{_YEAR})(?!\d))?
+      | (?P<month_3>{_MONTH})\s(?:the\s)?(?P<day_3>{_DAY})(?:st|nd|rd|th)?
+        (?:(?:\s?,\s?|\s)(?P<year_3>{_YEAR})(?!\d)|{_NUMBER_ENDS})
+      | (?P<month_4>{_MONTH}),?\s(?:of\s)?(?P<year_4>{_YEAR})(?!\d)
+      | (?P<year_5>{_YEAR})(?:(?P<decade>(?<=0)['’]?s\b)|{_NUMBER_ENDS})
+      | (?<=(?<!\d)(?:1\d|20)\d\d[-–/])(?P<short_year>\d\d){_NUMBER_ENDS}
+      | (?<=[a-z,]\s|[a-z]-)(?P<month_6>{_FULL})\b(?!\s[A-Z])
+    )""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Date:
+    start: int
+    end: int
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    years: int = 1  # 10 for "the 1930s"
+
+    def comparable(self, other: "Date") -> bool:
+        return bool((self.year and other.year) or (self.month and other.month))
+
+    def compatible(self, other: "Date") -> bool:
+        """A year is compatible with a day in that year."""
+        if self.year and other.year and not -self.years < self.year - other.year < other.years:
+            return False
+        parts = ((self.month, other.month), (self.day, other.day))
+        return self.comparable(other) and all(
+            not ours or not theirs or ours == theirs for ours, theirs in parts
+        )
+
+
+def dates(text: str) -> list[Date]:
+    """A span of years, such as 1914–18, is two dates."""
+    return [_date(match) for match in _DATE.finditer(text)]
+
+
+def _date(match: re.Match[str]) -> Date:
+    parts = {name.rstrip("_123456"): found for name, found in match.groupdict().items() if found}
+    if "short_year" in parts:
+        first = int(match.string[match.start() - 5 : match.start() - 1])
+        return Date(*match.span(), year=first + (int(parts["short_year"]) - first) % 100)
+    month = parts.get("month", "0")
+    return Date(
+        *match.span(),
+        year=int(parts.get("year", 0)) or None,
+        month=(int(month) if month.isdigit() else _MONTHS.index(month[:3].casefold()) + 1) or None,
+        day=int(parts.get("day", 0)) or None,
+        years=1 if "decade" not in parts else 100 if parts["year"].endswith("00") else 10,
+    )

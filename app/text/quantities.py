@@ -1,0 +1,177 @@
+"""Numbers in digits or words, with their scale, unit, range and hedge."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from app.text.units import UNITS, Unit
+from app.text.words import STOP_WORDS, stem
+
+Hedge = Literal["about", "over", "under"]
+
+_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
+_ORDINALS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth
+    fiftieth sixtieth seventieth eightieth ninetieth"""
+_FIGURES = [*range(20), *range(20, 100, 10)]
+_CARDINAL = dict(zip(_CARDINALS.split(), _FIGURES, strict=True))
+_ORDINAL = dict(zip(_ORDINALS.split(), _FIGURES, strict=True))
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "tn": 1e12}
+_HEDGES: dict[Hedge, str] = {
+    "about": "about|around|approximately|roughly|nearly|almost|some|estimated|close to|circa",
+    "over": "over|more than|at least|above|greater than|in excess of|upwards of|exceeding",
+    "under": "under|less than|fewer than|at most|below|up to|no more than",
+}
+_HEDGE = re.compile(rf"(?i)\b(?:{'|'.join(f'(?P<{name}>{said})' for name, said in _HEDGES.items())}) $")
+
+_SCALE = "|".join(_SCALES)
+_DIGIT_WORD = "|".join([*list(_CARDINAL)[1:10], *list(_ORDINAL)[1:10]])
+_SMALL = (
+    rf"(?:(?:{'|'.join(list(_CARDINAL)[20:])})[- ](?:{_DIGIT_WORD})|{'|'.join([*_CARDINAL, *_ORDINAL])})\b"
+)
+_UNIT = "|".join(re.escape(spelling) for spelling in sorted(UNITS, key=len, reverse=True))
+_NUMBER = re.compile(
+    rf"""(?<!\w)(?:
+        (?P<currency>(?:us)?[$€£¥₹]\s?|(?:usd|eur|gbp)\s)?
+        (?P<minus>(?<![^\s(])[-−])?
+        (?P<digits>\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}){{1,6}}(?!\d)(?:\.\d{{1,12}})?|\d{{1,20}}(?:\.\d{{1,12}})?)(?!\d)
+        (?: (?P<ordinal>st|nd|rd|th)\b
+          | [\s-]?(?P<scale>{_SCALE})\b
+          | (?P<short>(?(currency)(?:mn?|bn?|tn|k)|(?:bn|mn|k|(?-i:[MB]))))\b )?
+      | (?P<spelt>(?:{_SMALL}|a(?=\s(?:{_SCALE})\b))
+        (?:\s(?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL})?){{0,4}})
+    )(?:[\s-]?(?P<unit>{_UNIT})(?![a-z]))?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NEXT_WORD = re.compile(r"[ -]([^\W\d_]{2,30})")
+_ABOUT = 0.1
+_BEYOND = 0.5  # "over 30" describes 35, but nobody would say it of 300
+
+
+@dataclass(frozen=True)
+class Quantity:
+    start: int
+    end: int
+    low: float  # in the unit as it was written
+    high: float  # above `low` in a range
+    unit: Unit | None = None
+    counted: str = ""  # with no unit, the stem of the word that follows
+    ordinal: bool = False
+    hedge: Hedge | None = None
+    rounding: float = 0.0  # "1.2 million" stands for anything within 50,000 of it
+
+    def comparable(self, other: "Quantity") -> bool:
+        if self.unit and other.unit:
+            return self.unit.measure == other.unit.measure
+        return self.ordinal == other.ordinal
+
+    def compatible(self, other: "Quantity") -> bool:
+        return self.comparable(other) and any(
+            wide.admits(narrow) or wide._spans(narrow) for wide, narrow in ((self, other), (other, self))
+        )
+
+    def admits(self, other: "Quantity") -> bool:
+        """Whether this is a fair way to report the other: the same, or rounded, converted or hedged."""
+        if not self.comparable(other) or {self.hedge, other.hedge} == {"over", "under"}:
+            return False
+        factor = self._factor(other)
+        return self._near(self.low, other.low * factor, factor) and self._near(
+            self.high, other.high * factor, factor
+        )
+
+    def ends(self) -> list["Quantity"]:
+        return [replace(self, low=figure, high=figure) for figure in dict.fromkeys((self.low, self.high))]
+
+    def _factor(self, other: "Quantity") -> float:
+        return other.unit.size / self.unit.size if self.unit and other.unit else 1.0
+
+    def _spans(self, other: "Quantity") -> bool:
+        factor = self._factor(other)
+        return self.low < self.high and self.low <= other.high * factor and other.low * factor <= self.high
+
+    def _near(self, ours: float, theirs: float, factor: float) -> bool:
+        share = _ABOUT if self.hedge == "about" else 0.01 if factor != 1 else 1e-9
+        slack = max(self.rounding, abs(ours) * share)
+        above = abs(ours) * _BEYOND if self.hedge == "over" else 0
+        below = abs(ours) * _BEYOND if self.hedge == "under" else 0
+        return ours - max(slack, below) <= theirs <= ours + max(slack, above)
+
+
+def quantities(text: str) -> list[Quantity]:
+    found: list[Quantity] = []
+    scale_before = 1.0
+    for match in _NUMBER.finditer(text):
+        if _is_no_number(match):
+            continue
+        quantity, scale = _quantity(match)
+        whole = _range(text, found[-1], quantity, scale if scale_before == 1 else 1) if found else None
+        if whole:
+            found[-1] = whole
+        else:
+            found.append(quantity)
+        scale_before = scale
+    return found
+
+
+def _is_no_number(match: re.Match[str]) -> bool:
+    """The pronoun in "one of them" or "no one", the adverb in "at first", the unit in "per second"."""
+    if match[0].lower() not in ("one", "first", "second"):
+        return False
+    following = _NEXT_WORD.match(match.string, match.end())
+    before = match.string[max(0, match.start() - 6) : match.start()].lower().split()[-1:]
+    if match[0].lower() == "one":
+        return not following or following[1] in STOP_WORDS or before in (["no"], ["the"])
+    return before in (["at"], ["per"]) or (not before and not following)
+
+
+def _quantity(match: re.Match[str]) -> tuple[Quantity, float]:
+    scale, rounding, ordinal = 1.0, 0.0, bool(match["ordinal"])
+    if match["digits"]:
+        digits = re.sub(r"[^\d.]", "", match["digits"])
+        scale = (_SCALES | _SHORT_SCALES).get((match["scale"] or match["short"] or "").casefold(), 1.0)
+        figure = float(digits) * scale * (-1 if match["minus"] else 1)
+        decimals = len(digits.partition(".")[2])
+        if decimals or scale > 1:
+            rounding = min(0.499 * scale / 10**decimals, abs(figure) * _ABOUT / 2)
+    else:
+        spelt = re.findall(r"\w+", match["spelt"].casefold())
+        figure, ordinal = _spelt_figure(spelt), spelt[-1] in _ORDINAL
+        scale = _SCALES.get(spelt[-1], 1.0)
+    unit = None if ordinal else UNITS.get((match["currency"] or match["unit"] or "").strip().lower())
+    end = match.end() if unit or not match["unit"] else match.start("unit")
+    end = match.start() + len(match.string[match.start() : end].rstrip(" -"))
+    following = None if unit else _NEXT_WORD.match(match.string, end)
+    counted = stem(following[1].lower()) if following and following[1].lower() not in STOP_WORDS else ""
+    said = _HEDGE.search(match.string, max(0, match.start() - 16), match.start())
+    hedge = next((name for name in _HEDGES if said and said[name]), None)
+    return Quantity(match.start(), end, figure, figure, unit, counted, ordinal, hedge, rounding), scale
+
+
+def _spelt_figure(spelt: list[str]) -> float:
+    total = group = 0.0
+    for word in spelt:
+        if word not in _SCALES:
+            group += _CARDINAL.get(word, 0) + _ORDINAL.get(word, 0)
+        elif _SCALES[word] < 1000 or not group:
+            group = max(group, 1) * _SCALES[word]
+        else:
+            total, group = total + group * _SCALES[word], 0
+    return total + group
+
+
+def _range(text: str, first: Quantity, second: Quantity, shared_scale: float) -> Quantity | None:
+    link = text[first.end : second.start].strip() if second.start - first.end < 8 else ""
+    between = link == "and" and text[max(0, first.start - 8) : first.start].lower() == "between "
+    if (
+        not (between or link in ("-", "–", "to"))
+        or first.low != first.high
+        or first.ordinal
+        or second.ordinal
+    ):
+        return None
+    low = first.low * shared_scale if first.low * shared_scale < second.low else first.low
+    if low >= second.low or (first.unit and second.unit not in (None, first.unit)):
+        return None
+    return replace(second, start=first.start, low=low, unit=first.unit or second.unit, hedge=first.hedge)
