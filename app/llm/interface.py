@@ -27,6 +27,8 @@ class Reply:
 
 
 class ModelError(JobFailed):
+    """What a `Model` raises is told apart by `code` alone, since the queue rebuilds it from its record."""
+
     code = "model_failed"
 
 
@@ -52,6 +54,18 @@ class UnreadableReply(ModelError):
     code = "model_unreadable"
 
 
+class CutOffReply(ModelError):
+    code = "model_cut_off"
+
+
+class RefusedReply(ModelError):
+    code = "model_refused"
+
+
+class FilteredReply(ModelError):
+    code = "model_filtered"
+
+
 class WriteWithoutModel(ModelError):
     """Every model failed, and the operator's last fallback is `none`: the pipeline goes on without one."""
 
@@ -63,7 +77,7 @@ class Writer(Protocol):
 
     @property
     def context_tokens(self) -> int:
-        """The most that `system` and `user` of one prompt may hold together."""
+        """The most that one prompt may hold, as `prompting.prompt_tokens` counts it."""
 
     async def write(self, prompt: Prompt) -> Written:
         """Return the JSON of a complete reply, or raise ModelError."""

@@ -1,0 +1,77 @@
+"""Finds the JSON in a reply. It never completes or guesses: a broken value is no value."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import jsonc
+
+_END_OF_THOUGHTS = re.compile(r"</think(?:ing)?>")
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
+_OPENING = re.compile(r'\{(?=\s*["}/])|\[(?=\s*[]["{\d-])')
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_BRACKETS = {"object": "{", "array": "["}
+
+
+def storable(text: str) -> str:
+    """Postgres holds neither a NUL nor half of a surrogate pair."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def json_in(reply: str, schema: dict[str, Any] | bool | None) -> Any:
+    """Raises ValueError when there is none."""
+    text = reply.strip().removeprefix("\ufeff")
+    # Some chat templates open the block themselves, so that only its end is in the reply.
+    if not text.startswith(("{", "[", '"', "```")):
+        text = _END_OF_THOUGHTS.split(text, maxsplit=1)[-1].strip()
+    if text.startswith("<think"):
+        raise ValueError("its thoughts never end")
+    whole = _FENCED.fullmatch(text)
+    try:
+        return _parse(whole[1] if whole else text)
+    except ValueError:
+        pass
+    kind = schema.get("type") if isinstance(schema, dict) else None
+    bracket = _BRACKETS.get(kind, "") if isinstance(kind, str) else ""
+    candidates = [found for found in _bracketed(text) if found.startswith(bracket)]
+    if not candidates:
+        raise ValueError("it holds no JSON value")
+    # Prose has small values of its own, such as [1]. The last of equal ones is the model's final word.
+    return _parse(max(reversed(candidates), key=len))
+
+
+def _bracketed(text: str) -> Iterator[str]:
+    """Only outermost values, so that a part of a broken one is never taken for the whole."""
+    position = 0
+    while opening := _OPENING.search(text, position):
+        depth = 0
+        position = len(text)
+        for token in _STRING_OR_BRACKET.finditer(text, opening.start()):
+            depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+            if depth == 0:
+                position = token.end()
+                break
+        yield text[opening.start() : position]
+
+
+def _parse(text: str) -> Any:
+    try:
+        try:
+            return _cleaned(json.loads(text, strict=False))
+        except json.JSONDecodeError:
+            return _cleaned(jsonc.loads(text))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(key): _cleaned(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{value} is not a JSON number")
+    return storable(value) if isinstance(value, str) else value

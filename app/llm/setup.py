@@ -1,0 +1,100 @@
+"""From the operator's settings and a caller's options to the writers of one job."""
+
+from collections.abc import Callable
+
+import httpx
+
+from app.errors import InvalidRequest, StartupError
+from app.llm.interface import Model, Writer
+from app.llm.providers.anthropic import Anthropic
+from app.llm.providers.gemini import Gemini
+from app.llm.providers.ollama import Ollama
+from app.llm.providers.openai import OpenAI
+from app.llm.providers.provider import Provider
+from app.llm.remote import RemoteModel
+from app.llm.writer import Candidate, FallbackWriter
+from app.settings import Settings
+from app.wire import JobRequest
+
+_NONE = "none"
+_PROVIDERS: dict[str, Callable[[Settings], Provider]] = {
+    "openai": OpenAI,
+    "anthropic": Anthropic,
+    "gemini": Gemini,
+    "ollama": Ollama,
+}
+
+
+def check_configuration(settings: Settings) -> None:
+    for variable, name in _configured(settings):
+        try:
+            _provider(settings, name)
+        except StartupError as error:
+            raise StartupError(f"{variable} names {name!r}, but {error.detail}") from None
+    if _NONE in map(_spelled, settings.fallback_models[:-1]):
+        raise StartupError("In SYNTHESIS_FALLBACK_MODELS, `none` can only be the last.")
+
+
+def choose_model(settings: Settings, requested: str | None) -> str | None:
+    """The model that a request gets, or None for no model."""
+    name = _spelled(requested or "") or _spelled(settings.model or _NONE)
+    if name == _NONE:
+        return None
+    offered = list(dict.fromkeys(configured for _, configured in _configured(settings)))
+    if name not in offered:
+        detail = f"The model {name[:100]!r} is not configured. Choose from: {', '.join([*offered, _NONE])}."
+        raise InvalidRequest(detail, code="model_not_allowed", pointer="/model")
+    return name
+
+
+def open_writers(
+    settings: Settings,
+    request: JobRequest,
+    client: httpx.AsyncClient,
+    warn: Callable[[str, str], None],
+    on_fallback: Callable[[], None],
+    wrap: Callable[[Model], Model] = lambda model: model,
+) -> tuple[Writer | None, Writer | None]:
+    """The writer and the repairer: both, or neither when the request gets no model."""
+    chosen = choose_model(settings, request.model)
+    if chosen is None:
+        return None, None
+
+    def candidate(name: str) -> Candidate:
+        provider = _provider(settings, name)
+        return Candidate(wrap(RemoteModel(name, provider, client, settings)), provider.dialect)
+
+    def writer(first: str) -> Writer:
+        names = dict.fromkeys([first, *map(_spelled, settings.fallback_models)])
+        candidates = [candidate(name) for name in names if name != _NONE]
+        return FallbackWriter(candidates, _NONE in names, settings, request, warn, on_fallback)
+
+    main = writer(chosen)
+    repair_model = _spelled(settings.repair_model or _NONE)
+    return main, main if repair_model in (_NONE, chosen) else writer(repair_model)
+
+
+def _configured(settings: Settings) -> list[tuple[str, str]]:
+    named = [
+        ("SYNTHESIS_MODEL", settings.model),
+        ("SYNTHESIS_REPAIR_MODEL", settings.repair_model),
+        *(("SYNTHESIS_FALLBACK_MODELS", name) for name in settings.fallback_models),
+        *(("SYNTHESIS_ALLOWED_MODELS", name) for name in settings.allowed_models),
+    ]
+    return [
+        (variable, _spelled(name)) for variable, name in named if name is not None and _spelled(name) != _NONE
+    ]
+
+
+def _spelled(name: str) -> str:
+    provider, colon, model = name.partition(":")
+    return provider.strip().lower() + colon + model.strip()
+
+
+def _provider(settings: Settings, name: str) -> Provider:
+    provider, _, model = name.partition(":")
+    if provider not in _PROVIDERS or not model:
+        raise StartupError(
+            f"a model is written `provider:name`, and the providers are {', '.join(_PROVIDERS)}."
+        )
+    return _PROVIDERS[provider](settings)
