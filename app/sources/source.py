@@ -14,9 +14,10 @@ class Source:
     published_at: date | None = None
     authority: float | None = None  # the caller's figure, else the heuristic's; None when the site is unknown
     duplicate_of: str | None = (
-        None  # the first source with the same address or content; one citation for both
+        None  # the first source with the same address or content; they are cited as one
     )
     voice: str = ""  # sources that are not independent (one site, or copies of one text) share this
+    position: int = 0  # 1-based, among all entries of the request, skipped ones included
 
     @property
     def page(self) -> str:
@@ -30,7 +31,7 @@ class Passage:
     source: Source
     start: int
     end: int
-    context: str = ""  # what it needs in order to be understood: the previous sentence, or a table's header
+    context: str = ""  # what it needs in order to be understood: the previous sentence, a heading or a header
     fragment: bool = False  # not a whole sentence: cut by an ellipsis, a heading, a row of a table
 
     @property

@@ -1,0 +1,119 @@
+"""Removes what a reader of the page would not have seen. Code, and text that is clean, stay as they are."""
+
+import html
+import re
+from html.entities import html5
+
+from app.sources.footnotes import without_footnotes
+from app.sources.markdown import FENCED_CODE, without_markdown
+
+_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
+_LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)")
+
+_INLINE_TAGS = "a|abbr|b|big|cite|code|em|font|i|img|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
+_BLOCK_TAGS = (
+    "article|aside|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr|html"
+    "|li|main|nav|ol|p|pre|section|table|tbody|thead|title|tr|ul"
+)
+_TAG = re.compile(
+    rf"<(?P<closing>/)?(?P<name>{_INLINE_TAGS}|(?P<block>{_BLOCK_TAGS})|(?P<cell>t[dh]))"
+    r"(?P<attributes>\s[\w:-]{1,40}=[^<>]{0,2000})? ?/?>",
+    re.I,
+)
+_HIDDEN_START = re.compile(r"<(script|style)\b[^<>]{0,500}>|<!--", re.I)
+_EXPONENT = re.compile(r"(?<=\d)<sup>([-−]?\d{1,3})</sup>")
+_MOST_PASSES = 6
+
+
+def clean_text(text: str) -> str:
+    # Removing one kind of debris can lay bare another, as with `&#91;7&#93;`.
+    for _ in range(_MOST_PASSES):
+        cleaned = _clean_once(text)
+        if cleaned == text:
+            break
+        text = cleaned
+    return text
+
+
+def clean_line(text: str | None) -> str | None:
+    """For a title or a name, where brackets and number signs mean what they say."""
+    plain = _decode_entities(_without_tags(_visible(text or "")))
+    return " ".join(_visible(plain).split()) or None
+
+
+def _clean_once(text: str) -> str:
+    code: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        code.append(found[0])
+        return "\x00"
+
+    prose = _CODE.sub(set_aside, _visible(text).strip())
+    cleaned = _decode_entities(_without_tags(_without_hidden(prose)))
+    cleaned = _rejoin_punctuation(without_footnotes(without_markdown(cleaned)))
+    if cleaned != prose:
+        cleaned = _close_gaps(cleaned)
+    pieces = iter(code)
+    return re.sub("\x00", lambda _: next(pieces), cleaned)
+
+
+def _visible(text: str) -> str:
+    text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
+    return _INVISIBLE.sub("", text).replace("\xa0", " ")
+
+
+def _without_hidden(text: str) -> str:
+    """Scripts, styles and comments. One that never ends is somebody writing about the tag."""
+    kept, done = [], 0
+    endless: set[str] = set()
+    for start in _HIDDEN_START.finditer(text):
+        closing = f"</{start[1].lower()}>" if start[1] else "-->"
+        if start.start() < done or closing in endless:
+            continue
+        if end := re.compile(closing, re.I).search(text, start.end()):
+            kept += [text[done : start.start()], "\x00" * text.count("\x00", start.start(), end.end())]
+            done = end.end()
+        else:
+            endless.add(closing)
+    return "".join(kept) + text[done:]
+
+
+def _without_tags(text: str) -> str:
+    """`List<int>` and "the <div> element" are not markup: a tag is known, and closed or has attributes."""
+    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]} | {"br", "hr", "wbr"}
+
+    def replace(tag: re.Match[str]) -> str:
+        if "\x00" in tag[0] or not (tag["attributes"] or tag["name"].lower() in closed):
+            return tag[0]
+        if tag["cell"]:
+            return " | " if tag["closing"] else ""
+        return "\n" if tag["block"] else ""
+
+    return _TAG.sub(replace, _EXPONENT.sub(r"^\1", text))
+
+
+def _decode_entities(text: str) -> str:
+    # Only whole names: html.unescape alone would find `&copy` in `?a=1&copy=2`.
+    def decode(found: re.Match[str]) -> str:
+        name = found[1]
+        return html.unescape("&" + name) if name[0] == "#" else html5.get(name, "&" + name)
+
+    return _ENTITY.sub(decode, text)
+
+
+def _rejoin_punctuation(text: str) -> str:
+    """Some scrapers put a space around every mark: `Paris , France ( 1900 ) .`"""
+    apart = len(re.findall(r"\w [,.](?!\S)", text))
+    if apart < 3 or apart <= len(re.findall(r"\w[,.](?!\S)", text)):
+        return text
+    return re.sub(r"(?<=[^\s.]) (?=[,.;:!?%)](?![\w.])|['’]s\b)|(?<=\() ", "", text)
+
+
+def _close_gaps(text: str) -> str:
+    lines = (re.sub(r"(?<=\S)  +", " ", line).rstrip() for line in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

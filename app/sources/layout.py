@@ -1,0 +1,90 @@
+"""The paragraphs, headings, list items, table rows and code of a cleaned text."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from app.sources.markdown import FENCED_CODE
+from app.text.sentences import Span, trimmed
+from app.text.words import STOP_WORDS
+
+_BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
+_TABLE_RULE = re.compile(r"[-|: \t]+")
+_PARAGRAPH = re.compile(r"(?m)(?:^[^\S\n]*+\S[^\n]*+\n?)++")
+_LINE = re.compile(r"[^\n]+")
+_WRAPPED_WIDTHS = range(45, 121)
+
+
+class Block(NamedTuple):
+    kind: Literal["prose", "item", "row", "code"]
+    span: Span
+    header: str = ""
+
+
+def blocks(text: str) -> Iterator[Block]:
+    done = 0
+    for code in FENCED_CODE.finditer(text):
+        yield from _text_blocks(text, done, code.start())
+        body_start = text.index("\n", code.start())
+        body = text[body_start : code.end()].rstrip(code["fence"][0])
+        yield Block("code", trimmed(text, body_start, body_start + len(body)))
+        done = code.end()
+    yield from _text_blocks(text, done, len(text))
+
+
+def _text_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    for paragraph in _PARAGRAPH.finditer(text, start, end):
+        lines = [trimmed(text, *line.span()) for line in _LINE.finditer(text, *paragraph.span())]
+        for is_table, run in groupby(lines, lambda line: _is_row(line.of(text))):
+            yield from (_rows if is_table else _unwrapped)(text, list(run))
+
+
+def _is_row(line: str) -> bool:
+    if line.startswith("|") or line.endswith("|"):
+        return True
+    return ("|" in line or "\t" in line) and len(line) < 300 and not line.endswith((".", "…"))
+
+
+def _rows(text: str, lines: list[Span]) -> Iterator[Block]:
+    first = lines[0].of(text)
+    ruled = len(lines) > 1 and _TABLE_RULE.fullmatch(lines[1].of(text))
+    header = first if ruled or not re.search(r"\d", first) else ""
+    for line in lines:
+        row = line.of(text)
+        start = line.end - len(row.lstrip("| "))
+        cells = Span(start, start + len(row.strip("| ")))
+        yield Block("row", cells, "" if line is lines[0] else header.strip("| "))
+
+
+def _unwrapped(text: str, lines: list[Span]) -> Iterator[Block]:
+    """Joins the lines that were only broken to fit a width."""
+    widths = [line.end - line.start for line in lines[:-1]]
+    wrapped = all(width in _WRAPPED_WIDTHS for width in widths) and text[lines[-1].end - 1] in '.!?"”)…'
+    wrapped = wrapped and lines[-1].end - lines[-1].start <= max(widths, default=0) + 15
+    block, previous = None, ""
+    for line in lines:
+        words = line.of(text)
+        bullet = _BULLET.match(words)
+        if block and not bullet and _runs_on(previous, words, wrapped):
+            block = block._replace(span=Span(block.span.start, line.end))
+        else:
+            if block:
+                yield block
+            start = line.start + (bullet.end() if bullet else 0)
+            block = Block("item" if bullet else "prose", Span(start, line.end))
+        previous = words
+    if block:
+        yield block
+
+
+def _runs_on(line: str, following: str, wrapped: bool) -> bool:
+    last_word = line.rpartition(" ")[2]
+    if line.endswith((":", ";")):
+        return False
+    if line.endswith(",") or (last_word in STOP_WORDS and len(line) > 25):
+        return True
+    if following[0].islower():
+        return " " in line and not line.endswith((".", "!", "?")) and not following.startswith("http")
+    is_title = all(word[0].isupper() for word in line.split() if len(word) > 4)
+    return wrapped and not is_title

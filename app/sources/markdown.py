@@ -1,0 +1,54 @@
+"""The Markdown that scrapers leave in a page's text. It is seldom well formed, so it is not parsed.
+
+Lists, tables and fences keep their marks, which show where passages begin and end. A NUL stands for a piece
+of code that has been set aside, and is never removed.
+"""
+
+import re
+
+FENCED_CODE = re.compile(r"(?ms:^[ ]{0,8}(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]{0,8}(?P=fence)[`~]*|\Z))")
+
+_TARGET = r"\((?:[^()\s\x00]|\([^()\s\x00]{0,200}\)){0,2000}+(?: \"[^\"\n\x00]{0,300}\")?\)"
+_IMAGE = re.compile(rf"!\[[^\[\]\x00]{{0,500}}\]{_TARGET}")
+# `handlers[name](event)` is a call: a link that touches a word must have an address for a target.
+_LINK = re.compile(
+    rf"(?:(?<![\w\]])|(?=\[[^\[\]]{{0,500}}\]\((?:https?:|/|#)))\[((?:[^\[\]]|\[[^\[\]]{{0,30}}\]){{0,500}}+)\]{_TARGET}"
+)
+_BARE_IMAGE = re.compile(r"!\[[^\[\]\x00]{0,500}\]")
+_BARE_LINK = re.compile(r"\[(?!\.\.\.\]|…\]|\d{1,3}\])([^\[\]]{0,500})\]")
+_LINE_OF_BARE_LINK = re.compile(r"(?m)^(?:[*-] )?\[[^\[\]\n]{0,200}\] ?$")
+_HEADING = re.compile(
+    r"(?m)(?:^ {0,3}(?:#{2,6}|#(?= [^a-z]))|(?<![#\n])#{2,6}(?= [A-Z0-9*])|(?<=[.!?] )#(?= [A-Z]))"
+    r" +((?:(?!#+ |\. [A-Z#>|])[^\n]){1,200}+(?:\.(?= )|$|(?=#+ )))?"
+)
+_STRONG = re.compile(r"(?<![\w*])\*{2,4}(?=[^\s*])([^*\n]{1,500})(?<=\S)\*{2,4}")
+_EMPHASIS = re.compile(r"(?<![\w*)\\])\*(?=[^\W_]|[\"“])([^*\n]{1,300})(?<=[^\s(/\\])\*(?![\w*])")
+_UNDERSCORED = re.compile(r"(?<![\w/\\])(__?)([^\W_]{1,40} [^_\n]{1,300})(?<=\S)\1(?!\w)")
+_ESCAPE = re.compile(r"(?<=[^\W_])\\(?=_[^\W_])|(?<!\S)\\(?=\[\d|\$\d)|(?<=\d)\\(?=\]|\. )")
+_QUOTE_MARK = re.compile(r"(?m)(?:^|(?<=\. ))(?:> ){1,9}(?=[A-Z\"“])")
+_EMPTY_LINE = re.compile(r"(?m)^ {0,8}(?:[-*_=]{3,}|[*+-]|#{1,6}) *$")
+
+
+def without_markdown(text: str) -> str:
+    text = _LINK.sub(_link_text, _IMAGE.sub("", text))
+    if len(_LINE_OF_BARE_LINK.findall(text)) >= 3 or "![]" in text:
+        text = _without_bare_links(text)
+    text = _HEADING.sub(
+        lambda heading: f"\n\n{(heading[1] or '').lstrip()}" + "\n\n" * bool(heading[1]), text
+    )
+    text = _EMPHASIS.sub(r"\1", _STRONG.sub(r"\1", text))
+    text = _ESCAPE.sub("", _UNDERSCORED.sub(r"\2", text))
+    return _EMPTY_LINE.sub("", _QUOTE_MARK.sub("", text))
+
+
+def _link_text(link: re.Match[str]) -> str:
+    is_footnote = link[1].isdecimal() and len(link[1]) < 4 and "#" in link[0]
+    return "" if is_footnote else link[1]
+
+
+def _without_bare_links(text: str) -> str:
+    """Exa drops each link's target, and with it the spaces around links and emphasis."""
+    text = _BARE_LINK.sub(r" \1", _BARE_IMAGE.sub("", text))
+    text = re.sub(r"(?<=[\w,.:])\*{2,4}(?=\w)", " ", text)
+    text = re.sub(r"\*{2,}", "", text)
+    return re.sub(r"(?m)^ +|(?<=\w) +(?=[,.;:](?!\S))", "", text)

@@ -1,0 +1,134 @@
+"""Gemini with grounding: a response, a list of stream events, or the Python SDK's dump of either."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from app.sources.addresses import host_name
+from app.sources.readers.reading import Hit, Json, Reading, Support, as_list, as_object, as_text, hit, objects
+from app.text.sentences import Span, trimmed
+
+_MOST_SUPPORTS = 2_000
+_SEARCH_RADIUS = 20_000  # bytes on either side of where a segment claims to be
+
+
+def recognises(body: Json) -> bool:
+    return any(_get(body, name) is not None for name in ("candidates", "promptFeedback", "usageMetadata"))
+
+
+def read(events: Sequence[Json], *, streamed: bool) -> Reading:
+    candidates = [_first_candidate(event) for event in events]
+    parts = [
+        "" if part.get("thought") else as_text(part.get("text"))
+        for candidate in candidates
+        for part in objects(as_object(candidate.get("content")).get("parts"))
+    ]
+    text = "".join(parts)
+    grounding = [as_object(_get(candidate, "groundingMetadata")) for candidate in candidates]
+
+    def latest(name: str) -> tuple[int, Any]:
+        values = [(place, value) for place, found in enumerate(grounding) if (value := _get(found, name))]
+        return values[-1] if values else (0, None)
+
+    event, chunks = latest("groundingChunks")
+    pointer = f"/{event}" * streamed + "/candidates/0/groundingMetadata/groundingChunks"
+    hits = [_hit(f"{pointer}/{place}", chunk) for place, chunk in enumerate(objects(chunks))]
+    claimed = objects(latest("groundingSupports")[1])
+    # A stream counts its offsets over the joined text.
+    supports = list(_supports(claimed[:_MOST_SUPPORTS], [text] if len(events) > 1 else parts, len(hits)))
+    problems = list(_problems(events, candidates, text))
+    if lost := len(claimed) - len(supports):
+        detail = f"{lost} of Gemini's {len(claimed)} grounding supports match no text or no source."
+        problems.append(("anchor_dropped", detail))
+    if text.strip() and not claimed:
+        problems.append(("not_grounded", "Gemini tied none of its answer to a source."))
+    return Reading(
+        hits,
+        problems,
+        text,
+        supports,
+        tuple(filter(as_text, as_list(latest("webSearchQueries")[1]))),
+        as_text(_get(as_object(latest("searchEntryPoint")[1]), "renderedContent")) or None,
+    )
+
+
+def _get(holder: Json, name: str) -> Any:
+    return holder.get(name, holder.get(re.sub("([A-Z])", r"_\1", name).lower()))
+
+
+def _number(holder: Json, name: str) -> int:
+    """Zeros are left out."""
+    return _whole_number(_get(holder, name)) or 0
+
+
+def _whole_number(value: Any) -> int | None:
+    return int(float(value)) if re.fullmatch(r"[0-9]{1,9}(?:\.0)?", str(value)) else None
+
+
+def _first_candidate(event: Json) -> Json:
+    return next((found for found in objects(event.get("candidates")) if not _number(found, "index")), {})
+
+
+def _hit(pointer: str, chunk: Json) -> Hit:
+    page = as_object(chunk.get("web") or _get(chunk, "retrievedContext") or chunk.get("maps"))
+    site = host_name(as_text(page.get("domain"))) or host_name(as_text(page.get("title")))
+    return hit(
+        pointer, url=page.get("uri"), title=page.get("title"), text=as_text(page.get("text")), site=site
+    )
+
+
+def _problems(events: Sequence[Json], candidates: Sequence[Json], text: str) -> Iterator[tuple[str, str]]:
+    for event in events:
+        if reason := as_text(_get(as_object(_get(event, "promptFeedback")), "blockReason")):
+            yield "search_failed", f"Gemini blocked the prompt: {reason[:40]}."
+    reasons = [reason for found in candidates if (reason := as_text(_get(found, "finishReason")))]
+    if reasons and not reasons[-1].upper().endswith("STOP"):
+        code = "answer_cut_off" if text else "search_failed"
+        yield code, f"Gemini stopped early: {reasons[-1][:40]}."
+
+
+def _supports(claimed: Sequence[Json], parts: Sequence[str], chunk_count: int) -> Iterator[Support]:
+    text = "".join(parts)
+    encoded = _utf8(text)
+    part_starts = [0]
+    for part in parts:
+        part_starts.append(part_starts[-1] + len(_utf8(part)))
+    located = []
+    for support in claimed:
+        segment = as_object(support.get("segment"))
+        offset = part_starts[min(_number(segment, "partIndex"), len(parts))]
+        indices = map(_whole_number, as_list(_get(support, "groundingChunkIndices")))
+        chunks = tuple(index for index in indices if index is not None and index < chunk_count)
+        if chunks and (place := _locate(segment, offset, encoded)):
+            located.append((place, chunks))
+    characters = _in_characters(encoded, [byte for place, _ in located for byte in place])
+    for place, chunks in located:
+        start, end = trimmed(text, characters[place.start], characters[place.end])
+        if start < end:
+            yield Support(start, end, chunks)
+
+
+def _locate(segment: Json, offset: int, encoded: bytes) -> Span | None:
+    """In bytes. The offsets can be a little off, so the segment's own text has the last word."""
+    start, end = offset + _number(segment, "startIndex"), offset + _number(segment, "endIndex")
+    wanted = _utf8(as_text(segment.get("text")).strip())
+    if not wanted:
+        return Span(start, min(end, len(encoded))) if start < min(end, len(encoded)) else None
+    start = min(start, len(encoded))
+    after = encoded.find(wanted, start, start + len(wanted) + _SEARCH_RADIUS)
+    before = encoded.rfind(wanted, max(0, start - _SEARCH_RADIUS), start + len(wanted))
+    nearest = min((at for at in (after, before) if at >= 0), key=lambda at: abs(at - start), default=None)
+    return None if nearest is None else Span(nearest, nearest + len(wanted))
+
+
+def _in_characters(encoded: bytes, offsets: Sequence[int]) -> dict[int, int]:
+    """An offset inside a character moves to that character's end."""
+    counts, done, count = {}, 0, 0
+    for offset in sorted(offsets):
+        count += sum(byte & 0xC0 != 0x80 for byte in encoded[done:offset])
+        counts[offset], done = count, offset
+    return counts
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -1,0 +1,61 @@
+"""What every reader gives back, and the tolerant access to JSON that they share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from app.sources.schemas import SourceInput
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Hit:
+    pointer: str  # within the response
+    source: SourceInput
+
+
+@dataclass(frozen=True)
+class Support:
+    """A stretch of a grounded text in code points, and the places in `hits` of what backs it."""
+
+    start: int
+    end: int
+    hits: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    hits: list[Hit] = field(default_factory=list)
+    problems: list[tuple[str, str]] = field(default_factory=list)  # a warning's code and detail
+    # Only from a provider whose model writes an answer:
+    text: str = ""
+    supports: list[Support] = field(default_factory=list)
+    queries: tuple[str, ...] = ()
+    suggestions_html: str | None = None
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> list[Json]:
+    """One for each entry, so that an entry of the wrong type keeps its place."""
+    return [as_object(entry) for entry in as_list(value)]
+
+
+def hit(pointer: str, *, url: Any, title: Any, text: str, date: Any = None, site: Any = None) -> Hit:
+    fields = {"url": url, "title": title, "text": text, "published_at": date, "site": site}
+    return Hit(pointer, SourceInput.model_construct(None, **{key: as_text(fields[key]) for key in fields}))
+
+
+def excerpts(*texts: Any) -> str:
+    """Separate excerpts of one page, as paragraphs, so that no sentence runs from one into the next."""
+    return "\n\n".join(dict.fromkeys(text for text in texts if as_text(text).strip()))

@@ -1,0 +1,42 @@
+"""Tells whose response a body is."""
+
+from dataclasses import replace
+from typing import Any
+
+from app.errors import InvalidRequest
+from app.sources.readers import brave, exa, gemini, google, tavily
+from app.sources.readers.reading import Json, Reading, as_object, as_text, objects
+
+# Exa comes last, because it takes any list of results with addresses.
+_SEARCH_ENGINES = (google, brave, tavily, exa)
+
+
+def read_response(body: Any, pointer: str) -> Reading:
+    events = objects(body) if isinstance(body, list) else [as_object(body)]
+    errors = [("search_failed", f"The search failed: {error}") for error in filter(None, map(_error, events))]
+    if any(map(gemini.recognises, events)):
+        reading = gemini.read(events, streamed=isinstance(body, list))
+    elif engine := next((engine for engine in _SEARCH_ENGINES if engine.recognises(as_object(body))), None):
+        reading = engine.read(body)
+    elif errors or body == []:
+        reading = Reading()
+    else:
+        raise InvalidRequest(
+            "This is not a response of Gemini, Google Custom Search, Tavily, Brave or Exa. Send the whole "
+            "body as it was returned, or put its results in `sources`.",
+            code="unknown_search_response",
+            pointer=pointer,
+        )
+    problems = errors + reading.problems
+    if not (reading.hits or reading.text.strip() or problems):
+        problems = [("no_results", "The search found nothing.")]
+    return replace(reading, problems=problems)
+
+
+def _error(body: Json) -> str | None:
+    error = body.get("error") or body.get("detail")
+    if not error:
+        return None
+    fields = as_object(error)
+    messages = (error, *(fields.get(name) for name in ("message", "detail", "error", "status", "code")))
+    return next(filter(as_text, messages), "the provider gave no reason.")[:300]
