@@ -62,6 +62,10 @@ class Quantity:
     hedge: Hedge | None = None
     rounding: float = 0.0  # "1.2 million" stands for anything within 50,000 of it
 
+    @property
+    def base(self) -> float:
+        return self.low * (self.unit.size if self.unit else 1)
+
     def comparable(self, other: "Quantity") -> bool:
         if self.unit and other.unit:
             return self.unit.measure == other.unit.measure

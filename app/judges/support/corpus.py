@@ -1,0 +1,65 @@
+"""The texts that claims are checked against, indexed once by their words."""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.text.words import terms, words
+
+
+class Excerpt(NamedTuple):
+    """A sentence, or another stretch of a document that can be quoted."""
+
+    text: str
+    document: int  # the place of its title in the corpus
+    context: str = ""  # the previous sentence or table header, where it needs one
+
+
+class Corpus:
+    """`excerpts` come document by document, in reading order. A document with no title has an empty one."""
+
+    def __init__(self, excerpts: Sequence[Excerpt], titles: Sequence[str]) -> None:
+        self.excerpts = excerpts
+        self.titles = titles
+        self._bounds = np.searchsorted([excerpt.document for excerpt in excerpts], range(len(titles) + 1))
+        self._places: dict[int, array[int]] = defaultdict(lambda: array("I"))
+        self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        for place, excerpt in enumerate(excerpts):
+            self._places[hash(_wording(excerpt.text))].append(place)
+            for term in dict.fromkeys(terms(f"{excerpt.context} {excerpt.text}")):
+                self._postings[term].append(place)
+
+    def places(self, document: int) -> range:
+        return range(self._bounds[document], self._bounds[document + 1])
+
+    def verbatim(self, text: str) -> list[int]:
+        """The excerpts that are this text, whole. Letter case, spacing and a final full stop do not count."""
+        wording = _wording(text)
+        found = self._places.get(hash(wording), ()) if words(text) else ()
+        return list({self.excerpts[place].document: place for place in reversed(found)}.values())[::-1]
+
+    def best_documents(self, overlap: NDArray[np.float32], most: int) -> list[int]:
+        filled = np.flatnonzero(np.diff(self._bounds))
+        best = np.maximum.reduceat(overlap, self._bounds[filled])
+        return [int(document) for document in filled[np.argsort(-best, kind="stable")[:most]]]
+
+    def overlap(self, wanted: Iterable[str]) -> NDArray[np.float32]:
+        """For each excerpt, the summed rarity of the wanted terms that it has."""
+        scores = np.zeros(len(self.excerpts), dtype=np.float32)
+        for term in wanted:
+            if postings := self._postings.get(term):
+                scores[np.asarray(postings)] += math.log(1 + len(self.excerpts) / len(postings))
+        return scores
+
+
+def _wording(text: str) -> str:
+    unquoted = text.casefold().translate(_PLAIN)
+    return " ".join(unquoted.split()).strip(".…。 ")
+
+
+_PLAIN = str.maketrans("’‘–—", "''--", '"“”*`\ufeff')
