@@ -1,4 +1,4 @@
-"""Reads a caller's Markdown into blocks. Its raw HTML stays text, and its images become their descriptions."""
+"""Reads a caller's Markdown into blocks. Raw HTML stays text, and an image becomes its description."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,8 @@ from app.reports.blocks import (
 # Stands for an inline part during parsing. It is punctuation, so emphasis ends before it as before `[1]`.
 _SLOT = "\u2e00"
 _SLOTS = re.compile(f"{_SLOT}([0-9]+){_SLOT}")
-_PARSER = MarkdownIt("js-default", {"maxNesting": 40})
+_DEEPEST = 20
+_PARSER = MarkdownIt("js-default", {"maxNesting": _DEEPEST})
 
 
 def read_markdown(pieces: Sequence[str | Inline], *, top_level: int = 3) -> list[Block]:
@@ -35,7 +36,15 @@ def read_markdown(pieces: Sequence[str | Inline], *, top_level: int = 3) -> list
         piece.replace(_SLOT, reader.slot(Span(_SLOT))) if isinstance(piece, str) else reader.slot(piece)
         for piece in pieces
     )
-    return list(reader.blocks(SyntaxTreeNode([_flattened(token) for token in _PARSER.parse(source)])))
+    tokens = _PARSER.parse(source)
+    if any(token.level >= _DEEPEST - 1 for token in tokens):
+        return [Code(reader.verbatim(source))]  # the parser leaves out what lies deeper
+    return list(reader.blocks(SyntaxTreeNode([_flattened(token) for token in tokens])))
+
+
+def read_inline(text: str) -> list[Inline]:
+    """A sentence out of a Markdown text."""
+    return _Reader(top_level=1).inlines(_PARSER.parseInline(text)[0].children or [])
 
 
 def _flattened(token: Token) -> Token:
@@ -52,6 +61,9 @@ class _Reader:
         self._parts.append(part)
         return f"{_SLOT}{len(self._parts) - 1}{_SLOT}"
 
+    def verbatim(self, text: str) -> str:
+        return "".join(map(words_of, self._filled(Span(text))))
+
     def blocks(self, parent: SyntaxTreeNode) -> Iterator[Block]:
         for node in parent.children:
             match node.type:
@@ -65,17 +77,19 @@ class _Reader:
                 case "blockquote":
                     yield Quote(list(self.blocks(node)))
                 case "fence" | "code_block":
-                    code = "".join(words_of(part) for part in self._filled(Span(node.content)))
-                    yield Code(code, node.info.strip().partition(" ")[0])
+                    yield Code(self.verbatim(node.content), node.info.strip().partition(" ")[0])
                 case "table":
                     rows = [[self._text(cell) for cell in row] for part in node for row in part]
                     yield Table(rows[0], rows[1:])
 
     def _text(self, node: SyntaxTreeNode) -> list[Inline]:
+        return self.inlines(node.children[0].meta["inline"])
+
+    def inlines(self, tokens: list[Token]) -> list[Inline]:
         parts: list[Inline] = []
         depth = {"strong": 0, "em": 0}
         url = None
-        for token in node.children[0].meta["inline"]:
+        for token in tokens:
             if token.tag in depth:
                 depth[token.tag] += token.nesting
             elif token.tag == "a":

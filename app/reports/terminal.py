@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.panel import Panel
+from rich.segment import Segment
 from rich.style import Style
 from rich.syntax import Syntax
 from rich.table import Table
@@ -30,6 +31,23 @@ def to_terminal(report: b.Report, width: int) -> str:
     return output.getvalue()
 
 
+@dataclass
+class _Hanging:
+    """Puts a mark before each line. Nested grids would do too, but take twice as long for every level."""
+
+    first: str
+    others: str
+    body: RenderableType
+    style: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        narrower = options.update_width(max(options.max_width - len(self.first), 10))
+        for row, line in enumerate(console.render_lines(self.body, narrower, pad=False)):
+            yield Segment(self.others if row else self.first, Style.parse(self.style))
+            yield from line
+            yield Segment.line()
+
+
 def _blocks(blocks: Sequence[b.Block], *, spaced: bool = True) -> Group:
     parts: list[RenderableType] = []
     for block in blocks:
@@ -47,15 +65,11 @@ def _block(block: b.Block) -> RenderableType:
             style = Style(color=_COLOURS.get(tone), bold=True, reverse=True)
             return Text.assemble((f" {one_line(label)} ", style), " ", _text(note))
         case b.Bullets(items, start):
-            grid = Table.grid(padding=(0, 1))
-            grid.add_column(justify="right", style="cyan", no_wrap=True)
-            grid.add_column(overflow="fold")
-            for place, item in enumerate(items):
-                mark = "•" if start is None else f"{start + place}."
-                grid.add_row(mark, _blocks(b.blocks_of(item), spaced=False))
-            return grid
+            marks = ["• " if start is None else f"{start + place}. " for place in range(len(items))]
+            bodies = (_blocks(b.blocks_of(item), spaced=False) for item in items)
+            return Group(*(_Hanging(mark, " " * len(mark), next(bodies), "cyan") for mark in marks))
         case b.Quote(blocks):
-            return Padding(_blocks(blocks), (0, 0, 0, 2), style="italic", expand=False)
+            return _Hanging("│ ", "│ ", _blocks(blocks), "dim")
         case b.Panel(title, blocks, tone):
             heading = Text(one_line(title), "bold not dim")
             return Panel(_blocks(blocks), title=heading, title_align="left", border_style=_tone(tone))

@@ -32,7 +32,7 @@ def abridged(stretches: list[Stretch]) -> list[Stretch]:
         if stretch.kind == "same" and len(words) > 3 * _CONTEXT_WORDS:
             head = words[:_CONTEXT_WORDS] if place else []
             tail = words[-_CONTEXT_WORDS:] if place < len(stretches) - 1 else []
-            stretch = Stretch("same", "".join([*head, " … ", *tail]))
+            stretch = Stretch("same", "".join(head) + (" … " if head else "… ") + "".join(tail).lstrip(" "))
         shown.append(stretch)
     return shown
 

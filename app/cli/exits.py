@@ -1,0 +1,22 @@
+"""How a command ends when it cannot do what was asked."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    JOB_FAILED = 1
+    BAD_INPUT = 2
+    CANNOT_RUN = 3
+
+
+class Stop(Exception):
+    def __init__(self, status: Exit, *lines: str) -> None:
+        super().__init__(*lines)
+        self.status = status
+        self.lines = lines
+
+
+def refused(detail: str, faults: list[tuple[str, str]]) -> Stop:
+    """`faults` are (JSON pointer, what is wrong there)."""
+    lines = [f"{pointer}: {fault}" if pointer else fault for pointer, fault in faults]
+    return Stop(Exit.BAD_INPUT, *(lines or [detail]))

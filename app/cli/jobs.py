@@ -1,0 +1,65 @@
+"""Runs a job in this process, and prints a job."""
+
+import asyncio
+import json
+import re
+import sys
+from typing import Any
+
+from pydantic import ValidationError
+from rich.console import Console
+
+from app.cli.exits import Exit, Stop
+from app.jobs.intake import read_json
+from app.jobs.kind import AnyKind
+from app.jobs.local import run_locally
+from app.kinds import KINDS
+from app.reports.blocks import Report
+from app.reports.render import Format, render, with_outcome
+from app.settings import Settings
+from app.text.escape import printable
+
+_WIDEST = 110
+
+
+def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
+    job = asyncio.run(run_locally(_kind(kind), read_json(body, settings), settings))
+    return job.model_dump(mode="json")
+
+
+def show(job: dict[str, Any], format: Format | None) -> None:
+    """Without a format, the job itself is printed."""
+    text = _report(job, format) if format else _json(job)
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+    if job["status"] != "succeeded":
+        cause = f"failed: {job['error']['detail']}" if job["status"] == "failed" else f"was {job['status']}."
+        raise Stop(Exit.JOB_FAILED, f"The job {cause}")
+
+
+def _kind(name: str) -> AnyKind:
+    return next(kind for kind in KINDS if kind.name == name)
+
+
+def _report(body: dict[str, Any], format: Format) -> str:
+    kind = _kind(body["kind"])
+    try:
+        job = kind.job_type.model_validate(body)
+    except ValidationError as error:
+        advice = "This version cannot show the server's result. Update it, or use --format json."
+        raise Stop(Exit.CANNOT_RUN, advice) from error
+    report = kind.report(job.result) if job.result else Report(f"{kind.name.title()}: {job.status}", [])
+    report = with_outcome(report, job.warnings, (job.error.code, job.error.detail) if job.error else None)
+    console = Console()
+    colour = console.color_system is not None and not console.no_color
+    return render(report, format, colour=colour, width=min(console.width, _WIDEST))
+
+
+def _json(job: dict[str, Any]) -> str:
+    """Other scripts stay readable; what could steer a terminal is written as a JSON escape."""
+    text = json.dumps(job, indent=2, ensure_ascii=False)
+    return re.sub(r"[^\n -~]", lambda found: _shown(found[0]), text) + "\n"
+
+
+def _shown(character: str) -> str:
+    return character if printable(character) == character else f"\\u{ord(character):04x}"
