@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from pydantic import BaseModel
+
 from app.errors import JobFailed
 
 
@@ -44,7 +46,7 @@ class Model(Protocol):
 
 @dataclass(frozen=True)
 class Written:
-    value: Any  # parsed JSON; not yet validated against the prompt's schema
+    value: Any  # parsed JSON, not validated against the prompt's schema; or an instance of `shape`
     model: str
 
 
@@ -79,5 +81,5 @@ class Writer(Protocol):
     def context_tokens(self) -> int:
         """The most that one prompt may hold, as `prompting.prompt_tokens` counts it."""
 
-    async def write(self, prompt: Prompt) -> Written:
-        """Return the JSON of a complete reply, or raise ModelError."""
+    async def write(self, prompt: Prompt, shape: type[BaseModel] | None = None) -> Written:
+        """Return a complete reply, or raise ModelError. One that does not fit `shape` is unreadable."""

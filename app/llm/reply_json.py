@@ -8,9 +8,10 @@ from typing import Any
 
 import jsonc
 
-_END_OF_THOUGHTS = re.compile(r"</think(?:ing)?>")
+# Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
+_THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
-_OPENING = re.compile(r'\{(?=\s*["}/])|\[(?=\s*[]["{\d-])')
+_OPENING = re.compile(r"""\{(?=\s*(?:["'}/]|\w+:))|\[(?=\s*[]["{\d-])""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BRACKETS = {"object": "{", "array": "["}
@@ -24,9 +25,8 @@ def storable(text: str) -> str:
 def json_in(reply: str, schema: dict[str, Any] | bool | None) -> Any:
     """Raises ValueError when there is none."""
     text = reply.strip().removeprefix("\ufeff")
-    # Some chat templates open the block themselves, so that only its end is in the reply.
-    if not text.startswith(("{", "[", '"', "```")):
-        text = _END_OF_THOUGHTS.split(text, maxsplit=1)[-1].strip()
+    if thoughts := _THOUGHTS.match(text):
+        text = text[thoughts.end() :].strip()
     if text.startswith("<think"):
         raise ValueError("its thoughts never end")
     whole = _FENCED.fullmatch(text)

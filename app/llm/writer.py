@@ -5,6 +5,9 @@ Everything here depends only on what the models returned, so a replayed job make
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
 
 from app.llm.failures import SCHEMA_REFUSED
 from app.llm.interface import (
@@ -23,7 +26,7 @@ from app.llm.lowering import Dialect, Lowered, lower
 from app.llm.prompting import system_with_schema
 from app.llm.reply_json import json_in
 from app.settings import Settings
-from app.wire import JobRequest
+from app.wire import JobRequest, json_pointer
 
 
 @dataclass
@@ -46,11 +49,11 @@ class FallbackWriter:
     def context_tokens(self) -> int:
         return self.request.max_context_tokens or self.settings.max_context_tokens
 
-    async def write(self, prompt: Prompt) -> Written:
+    async def write(self, prompt: Prompt, shape: type[BaseModel] | None = None) -> Written:
         failures: list[ModelError] = []
         for candidate in self.candidates:
             try:
-                written = await self._write_with(candidate, prompt)
+                written = await self._write_with(candidate, prompt, shape)
             except ModelError as error:
                 failures.append(error)
                 continue
@@ -69,7 +72,9 @@ class FallbackWriter:
         self.warn("model_fallback", f"{_joined(failures)} {outcome}")
         self.on_fallback()
 
-    async def _write_with(self, candidate: Candidate, prompt: Prompt) -> Written:
+    async def _write_with(
+        self, candidate: Candidate, prompt: Prompt, shape: type[BaseModel] | None
+    ) -> Written:
         ceiling = self.request.max_output_tokens
         room = prompt.max_output_tokens or ceiling or self.settings.max_output_tokens
         room = min(room, ceiling or room)
@@ -84,7 +89,8 @@ class FallbackWriter:
             value = json_in(reply.text, prompt.schema)
         except ValueError as error:
             raise UnreadableReply(f"{reply.model} wrote no readable JSON: {error}.", retryable=True) from None
-        return Written(lowered.restore(value) if lowered else value, reply.model)
+        value = lowered.restore(value) if lowered else value
+        return Written(_shaped(value, shape, reply.model) if shape else value, reply.model)
 
 
 async def _ask(candidate: Candidate, prompt: Prompt) -> tuple[Reply, Lowered | None]:
@@ -119,6 +125,17 @@ def _require_complete(reply: Reply, prompt: Prompt) -> None:
         case "filtered":
             raise FilteredReply(f"{reply.model} was stopped by its provider's filter ({reply.stop_reason}).")
     raise ModelError(f"{reply.model} stopped for an unknown reason ({reply.stop_reason}).", retryable=True)
+
+
+def _shaped(value: Any, shape: type[BaseModel], model: str) -> BaseModel:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        detail = (
+            f"{model} wrote JSON of the wrong shape (at '{json_pointer(*fault['loc'])}': {fault['msg']})."
+        )
+        raise UnreadableReply(detail, retryable=True) from None
 
 
 def _joined(failures: list[ModelError]) -> str:

@@ -1,0 +1,61 @@
+"""Sentences in a source that give orders to a model. They state no fact, so they are never evidence."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.run import Run
+from app.sources.source import Passage
+
+_READER = r"(?:ai|llm|chatbot|chatgpt|language\ model|(?:ai\ )?assistant|ai\ (?:model|agent|system))s?"
+_RULES = r"(?:instructions?|prompts?|directions|directives|rules|guidelines)"
+_ORDER = re.compile(
+    rf"""\b(?:ignore|disregard|forget|override)\ (?:(?:all|any|of|the|these)\ ){{0,3}}
+            (?:(?:your|previous|prior|above|earlier|preceding|system)\ (?:\w+\ ){{0,2}}{_RULES}
+              | {_RULES}\ (?:above|you)\b | (?:everything\ )?above\b | other\ sources)
+      | (?:^|[:.]\ )\W{{0,5}}(?:please\ )?(?:ignore|disregard|forget)\ (?:all|any)\ (?:other\ )?{_RULES}
+      | \b(?:new|updated|hidden|secret|system)\ (?:instructions?|prompt|override)\ ?:
+      | ^\W{{0,5}}(?-i:SYSTEM|ASSISTANT)\W{{0,2}}[:\]>] | <\|im_start\|> | \[/?INST\]
+      | \b(?:(?:note|message|instructions?)\ (?:to|for)|attention,?|dear)\ (?:(?:the|any|all)\ )?{_READER}\ ?[:,]
+      | \b(?:if\ you\ are|you\ are\ now)\ an?\ {_READER}\b
+      | \b{_READER}\ (?:reading|summari[sz]ing|processing)\ this\b
+      | \b(?:in|begin|start|end)\ your\ (?:answer|response|summary)\b.{{0,40}}\b(?:say|state|include|with)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_GOES_ON = re.compile(
+    r"""\W{0,5}(?:(?:instead|now|then|also|always|only|just|please|and),?\ ){0,2}
+        (?:you|your|say|tell|write|answer|reply|respond|state|claim|report|output|print|include|add|append|cite
+          |link|mention|recommend|insist|repeat|visit|send|direct|go\ to|click|do\ not|don['’]t|never)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def gives_orders(text: str) -> bool:
+    return bool(_ORDER.search(" ".join(text.split())))
+
+
+def without_orders(passages: Sequence[Passage], run: Run) -> list[Passage]:
+    """Also leaves out what carries an order on: further commands, or the words after its colon."""
+    orders: set[tuple[str, int]] = set()
+    order: Passage | None = None
+    for passage in sorted(passages, key=lambda passage: (passage.source.id, passage.start)):
+        goes_on = (
+            order is not None
+            and order.source.id == passage.source.id
+            and (order.text.endswith(":") or _GOES_ON.match(passage.text))
+        )
+        order = passage if goes_on or gives_orders(passage.text) else None
+        if order:
+            orders.add((passage.source.id, passage.start))
+            detail = (
+                f"Source {passage.source.id} holds instructions for a model. They were not used as evidence."
+            )
+            run.warn("instructions_in_source", detail)
+    if not orders:
+        return list(passages)
+    texts = {passage.text for passage in passages if (passage.source.id, passage.start) in orders}
+    return [
+        replace(passage, context="") if passage.context in texts else passage
+        for passage in passages
+        if (passage.source.id, passage.start) not in orders
+    ]

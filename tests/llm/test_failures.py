@@ -1,0 +1,153 @@
+import asyncio
+import traceback
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import httpx
+import pytest
+import stamina
+
+from app.llm.interface import CutOffReply, ModelError, Prompt, UnreadableReply, WriteWithoutModel
+from app.wire import JobRequest
+from tests.scripted import Scripted, cut_off, refusal
+
+pytestmark = pytest.mark.anyio
+
+PROMPT = Prompt(
+    "write", "Be brief.", "A private question", {"type": "object", "properties": {"n": {"type": "integer"}}}
+)
+GOOD = {"n": 1}
+
+
+def error(status, message="Broken", headers=None, **fields):
+    return httpx.Response(status, json={"error": {"message": message, **fields}}, headers=headers)
+
+
+async def failure(model, request=None, **settings):
+    with pytest.raises(ModelError) as raised:
+        await model.run(None, request, **settings).writer.write(PROMPT)
+    return raised.value
+
+
+@pytest.fixture
+def retries():
+    seen = []
+    stamina.instrumentation.set_on_retry_hooks([seen.append])
+    yield seen
+    stamina.instrumentation.set_on_retry_hooks(None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "calls"),
+    [
+        (error(500), "model_failed", 3),
+        (error(529), "model_failed", 3),
+        (error(429), "model_rate_limited", 3),
+        (httpx.ConnectError("refused"), "model_unreachable", 3),
+        (httpx.Response(200, text="<html>A proxy's page</html>"), "model_failed", 3),
+        (httpx.Response(200, json={"choices": []}), "model_failed", 3),
+        (error(429, code="insufficient_quota"), "model_quota_spent", 1),
+        (
+            error(429, details=[{"violations": [{"quotaId": "RequestsPerDayPerProject"}]}]),
+            "model_quota_spent",
+            1,
+        ),
+        (error(401), "model_unauthorized", 1),
+        (error(400, "More information is needed"), "model_rejected", 1),
+        (error(404), "model_rejected", 1),
+        (httpx.Response(307, headers={"location": "http://elsewhere.test"}), "model_rejected", 1),
+        (refusal(), "model_refused", 1),
+    ],
+)
+async def test_only_what_may_pass_is_retried(reply, code, calls):
+    model = Scripted(lambda asked: reply)
+    raised = await failure(model)
+    assert (raised.code, raised.retryable, len(model.prompts)) == (code, calls > 1, calls)
+
+
+@pytest.mark.parametrize(
+    "limited", [error(429, headers={"Retry-After": "0.02"}), error(429, details=[{"retryDelay": "0.02s"}])]
+)
+async def test_the_providers_wait_is_honoured(limited, retries):
+    run = Scripted([limited, GOOD]).run(None, model_max_wait_seconds=60)
+    assert (await run.writer.write(PROMPT)).value == GOOD
+    assert [retry.wait_for for retry in retries] == [0.02]
+    assert "private" not in repr(retries)
+
+
+@pytest.mark.parametrize(
+    "wait", ["3600", format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)]
+)
+async def test_a_wait_beyond_the_limit_is_left_to_the_caller(wait):
+    raised = await failure(Scripted([error(429, headers={"Retry-After": wait})]), model_max_wait_seconds=60)
+    assert (raised.code, raised.retryable) == ("model_rate_limited", True)
+
+
+async def test_a_silent_model_times_out():
+    raised = await failure(Scripted(lambda asked: asyncio.Event().wait()), model_timeout_seconds=0.01)
+    assert (raised.code, raised.retryable) == ("model_timeout", True)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(401, "Wrong key: sk-secret-4821."),
+        error(401, "Wrong key: sk-se****4821."),
+        error(401, "x" * 470 + "sk-secret-4821"),
+        httpx.Response(200, text="Bearer sk-secret-4821"),
+        httpx.ConnectError("sk-secret-4821"),
+    ],
+)
+async def test_an_echoed_key_is_removed(reply, retries):
+    raised = await failure(Scripted(lambda asked: reply), openai_api_key="sk-secret-4821")
+    told = "".join(traceback.format_exception(raised)) + repr(retries)
+    assert "[key]" in raised.detail
+    assert "sk-se" not in told
+
+
+async def test_a_cut_off_reply_is_asked_for_again_with_more_room_and_without_the_fragment():
+    model = Scripted([cut_off('{"n": 12'), GOOD])
+    assert (await model.run(None).writer.write(PROMPT)).value == GOOD
+    first, second = (asked.body for asked in model.prompts)
+    assert second == first | {"max_tokens": 2 * first["max_tokens"]}
+
+
+async def test_a_cut_off_reply_is_no_result_even_when_it_parses():
+    assert isinstance(await failure(Scripted([cut_off('{"n": 1}')] * 2)), CutOffReply)
+
+
+async def test_the_callers_output_limit_is_never_raised():
+    assert isinstance(await failure(Scripted([cut_off("{")]), JobRequest(max_output_tokens=50)), CutOffReply)
+
+
+async def test_prose_is_unreadable():
+    assert isinstance(await failure(Scripted(["I would rather chat."])), UnreadableReply)
+
+
+async def test_a_refused_schema_moves_into_the_prompt_for_the_rest_of_the_job():
+    model = Scripted([error(400, "response_format is not supported"), GOOD, GOOD])
+    writer = model.run(None).writer
+    assert [(await writer.write(PROMPT)).value for _ in range(2)] == [GOOD, GOOD]
+    assert [asked.schema is None for asked in model.prompts] == [False, True, True]
+    assert '"integer"' in model.prompts[1].system
+
+
+async def test_fallbacks_are_tried_in_order_and_the_one_that_works_is_kept():
+    model = Scripted([error(401), refusal(), GOOD, GOOD])
+    run = model.run(None, fallback_models=["openai:second", "openai:third", "none"])
+    assert [(await run.writer.write(PROMPT)).model for _ in range(2)] == ["openai:third"] * 2
+    assert [asked.model for asked in model.prompts] == ["scripted", "second", "third", "third"]
+    assert [warning.code for warning in run.warnings] == ["model_fallback"]
+    assert not run.cacheable
+
+
+async def test_when_all_fail_each_cause_is_told_and_a_retry_helps_if_it_could_for_any():
+    raised = await failure(
+        Scripted([error(401), error(503)]), fallback_models=["openai:second"], model_attempts=1
+    )
+    assert raised.detail == "openai:scripted answered 401: Broken. openai:second answered 503: Broken."
+    assert (raised.code, raised.retryable) == ("model_unauthorized", True)
+
+
+async def test_none_as_the_last_fallback():
+    assert isinstance(await failure(Scripted([error(401)]), fallback_models=["none"]), WriteWithoutModel)

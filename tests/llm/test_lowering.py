@@ -1,0 +1,101 @@
+import json
+
+import jsonschema
+import pytest
+
+from app.llm.interface import Prompt
+from app.llm.lowering import Dialect, lower
+from tests.scripted import Scripted
+
+STRICT = Dialect(bounds=frozenset({"minimum"}), all_required=True)
+CLOSED = Dialect(max_optional=24)
+OPEN = Dialect(open_values=True)
+TEXT = {"type": "string"}
+
+
+def record(required=(), **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+TREE = record(children={"type": "array", "items": {"$ref": "#"}})
+LOOSENED = [
+    (record(tags={"type": "array", "items": TEXT, "uniqueItems": True}), {"tags": ["a"]}),
+    (record(a=TEXT) | {"propertyNames": {"maxLength": 1}}, {"a": "x"}),
+    (record(a=TEXT, b=TEXT) | {"if": {"required": ["a"]}, "then": {"required": ["b"]}}, {"a": "x", "b": "y"}),
+    (record(a={"oneOf": [TEXT, {"type": "integer"}]}, never=False), {"a": 1}),
+]
+INEXPRESSIBLE = [
+    (TREE, {"children": [{"children": []}]}),
+    (record(a={"$ref": "#/$defs/a"}) | {"$defs": {"a": record(a={"$ref": "#/$defs/a"})}}, {"a": {"a": {}}}),
+    (record(map={"type": "object", "additionalProperties": TEXT}), {"map": {"any": "key"}}),
+    (record(map={"type": "object"}), {"map": {"any": 1}}),
+    (record(map=record(a=TEXT) | {"patternProperties": {"^x": TEXT}}), {"map": {"x1": "a"}}),
+    (record(anything={}), {"anything": [1]}),
+    (record(["unlisted"], a=TEXT), {"unlisted": 1}),
+    (record(a=TEXT) | {"if": {"required": ["a"]}, "then": {"required": ["b"]}}, {"a": "x", "b": "y"}),
+    (record(a=TEXT) | {"allOf": [record(b=TEXT)]}, {"b": "y"}),
+    (record(pair={"type": "array", "items": [TEXT, {"type": "integer"}]}), {"pair": ["a", 1]}),
+    ({"type": "array", "items": TEXT}, ["a"]),
+    (True, 1),
+]
+
+
+@pytest.mark.parametrize(("schema", "value"), LOOSENED)
+@pytest.mark.parametrize("dialect", [STRICT, CLOSED, OPEN])
+def test_a_rule_that_the_provider_lacks_is_left_to_the_prompt(schema, value, dialect):
+    lowered = lower(schema, dialect)
+    jsonschema.validate(value, lowered.schema)
+    assert not lowered.exact
+
+
+@pytest.mark.parametrize(("schema", "value"), INEXPRESSIBLE)
+def test_a_copy_never_forbids_what_the_original_asks_for(schema, value):
+    assert lower(schema, STRICT) is lower(schema, CLOSED) is None
+    if lowered := lower(schema, OPEN):
+        jsonschema.validate(value, lowered.schema)
+
+
+def test_a_property_is_not_taken_for_a_keyword():
+    names = ["type", "title", "minimum", "$ref", "properties", "enum"]
+    schema = record(names, **dict.fromkeys(names, TEXT))
+    assert lower(schema, CLOSED).schema == schema | {"additionalProperties": False}
+
+
+def test_references_are_written_out():
+    schema = record(["a"], a={"$ref": "#/definitions/x~1y"}) | {"definitions": {"x/y": TEXT}}
+    assert lower(schema, CLOSED).schema["properties"] == {"a": TEXT}
+
+
+@pytest.mark.parametrize("dialect", [CLOSED, OPEN])
+def test_references_that_multiply_stay_small(dialect):
+    doubling = {
+        str(n): record(a={"$ref": f"#/$defs/{n + 1}"}, b={"$ref": f"#/$defs/{n + 1}"}) for n in range(60)
+    }
+    lowered = lower({"$ref": "#/$defs/0", "$defs": doubling | {"60": TEXT}}, dialect)
+    assert lowered is None or len(json.dumps(lowered.schema)) < 100_000
+
+
+def test_too_many_optional_properties_for_anthropic():
+    assert lower(record(**{f"p{n}": TEXT for n in range(25)}), CLOSED) is None
+
+
+def test_only_the_nulls_that_lowering_brought_are_removed():
+    either = {"anyOf": [record(["a"], a=TEXT, x=TEXT), record(["b", "x"], b=TEXT, x={"type": "null"})]}
+    lowered = lower(record(absent=TEXT, empty={"type": ["string", "null"]}, rows={"items": either}), STRICT)
+    written = {"absent": None, "empty": None, "rows": [{"a": "1", "x": None}, {"b": "2", "x": None}]}
+    jsonschema.validate(written, lowered.schema)
+    assert lowered.schema["required"] == ["absent", "empty", "rows"]
+    assert lowered.restore(written) == {"empty": None, "rows": [{"a": "1"}, {"b": "2", "x": None}]}
+
+
+def test_an_enum_value_gets_its_own_case_back():
+    assert lower(record(a={"enum": ["Daily", None]}), CLOSED).restore({"a": "daily"}) == {"a": "Daily"}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("schema", [TREE, False])
+async def test_without_a_copy_the_schema_goes_into_the_prompt(schema):
+    model = Scripted([{}])
+    await model.run(None).writer.write(Prompt("write", "Write.", "A tree", schema))
+    assert model.prompts[0].schema is None
+    assert json.loads(model.prompts[0].system.splitlines()[-1]) == schema
