@@ -27,6 +27,8 @@ class Draft:
     dropped: list[Finding] = field(default_factory=list)
     disputes: list[Dispute] = field(default_factory=list)
     related_queries: list[str] = field(default_factory=list)
+    agreeing: tuple[Source, ...] = ()  # those that give the leading answer, cited or not
+    certainty: float | None = None  # the chance that the leading passage answers what was asked
 
     @property
     def claims(self) -> list[Finding]:

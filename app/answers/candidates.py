@@ -1,0 +1,146 @@
+"""The passages that may answer a question, each with the chance that it does."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+from app.answers.question import Question
+from app.answers.ranking import Ranked, Window, search_terms
+from app.answers.short_answers import ShortAnswer, short_answer
+from app.judges.panel import Judges
+from app.judges.reader import Reading
+from app.sources.source import Passage
+
+_READ_WINDOWS = 12
+_HOPELESS = -7.0  # a relevance below which reading is wasted
+_FEWEST_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    passage: Passage
+    strength: float
+    answer: ShortAnswer | None = None
+    features: dict[str, float] | None = None  # what `strength` was weighed from
+
+    @property
+    def voice(self) -> str:
+        return self.passage.source.voice or self.passage.source.id
+
+
+def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
+    """The strongest first."""
+    if not question.english:
+        found = _by_words(question, ranked[:_READ_WINDOWS])
+    else:
+        best = [entry for entry in ranked[:_READ_WINDOWS] if entry.relevance > _HOPELESS]
+        found = (_by_reading if question.wants_a_value else _by_relevance)(question, best, judges)
+    return sorted(found, key=lambda candidate: -candidate.strength)
+
+
+def is_question(passage: Passage) -> bool:
+    return passage.text.rstrip("\"'”’)").endswith(("?", "？"))
+
+
+def sigmoid(logit: float) -> float:
+    return 1 / (1 + math.exp(-logit))
+
+
+def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
+    asked = question.text.rstrip("?") + "?"
+    readings = judges.read(asked, [entry.window.text for entry in ranked])
+    located = [
+        (entry, reading, *found)
+        for entry, reading in zip(ranked, readings, strict=True)
+        if (found := _locate(question, entry.window, reading))
+    ]
+    alone = judges.relevance([(question.text, passage.text) for _, _, passage, _ in located])
+    candidates = [
+        Candidate(
+            passage,
+            0.0,
+            answer,
+            {
+                "reading": reading.score / 10,
+                "relevance": entry.relevance / 10,
+                "relevance_alone": relevance / 10,
+                "coverage": entry.coverage,
+                "fit": question.fit(answer.text),
+                "echo": float(not answer.terms),
+            },
+        )
+        for (entry, reading, passage, answer), relevance in zip(located, alone, strict=True)
+    ]
+    return [_weighed(candidate, candidates) for candidate in candidates]
+
+
+def _locate(question: Question, window: Window, reading: Reading) -> tuple[Passage, ShortAnswer] | None:
+    """The passage that holds the words which were read."""
+    shift = window.passages[0].start - len(window.heading)
+    if reading.start < len(window.heading):
+        # Read in the title or the sentence before: the answer is what "he" or "it" stands for.
+        passage = next((passage for passage in window.passages if not is_question(passage)), None)
+        answer = short_answer(question, window.heading, reading.start, reading.end)
+        return (passage, answer) if passage else None
+    start, end = reading.start + shift, reading.end + shift
+    passage = max(window.passages, key=lambda passage: min(end, passage.end) - max(start, passage.start))
+    if is_question(passage):
+        return None
+    return passage, short_answer(question, passage.text, max(0, start - passage.start), end - passage.start)
+
+
+def _weighed(candidate: Candidate, everyone: list[Candidate]) -> Candidate:
+    assert candidate.answer
+    assert candidate.features
+    seconders = {
+        other.voice
+        for other in everyone
+        if other.answer and other.voice != candidate.voice and other.answer.agrees(candidate.answer)
+    }
+    features = candidate.features | {"seconded": math.log1p(len(seconders))}
+    weights = answer_weights()
+    logit = weights["bias"] + sum(weights[name] * value for name, value in features.items())
+    return replace(candidate, strength=sigmoid(logit), features=features)
+
+
+@cache
+def answer_weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(files("app.answers").joinpath("answer_weights.json").read_bytes())
+    return weights
+
+
+def _by_relevance(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
+    statements = [
+        (entry, passage)
+        for entry in ranked
+        for passage in entry.window.passages
+        if _says_something(question, passage)
+    ]
+    alone = judges.relevance([(question.text, passage.text) for _, passage in statements])
+    return [
+        Candidate(passage, sigmoid((entry.relevance + relevance) / 6 - 1.5 * passage.fragment))
+        for (entry, passage), relevance in zip(statements, alone, strict=True)
+    ]
+
+
+def _by_words(question: Question, ranked: list[Ranked]) -> list[Candidate]:
+    asked = set(search_terms(question.text))
+    return [
+        Candidate(passage, (entry.coverage + len(asked & set(search_terms(passage.text))) / len(asked)) / 2)
+        for entry in ranked
+        for passage in entry.window.passages
+        if asked and not is_question(passage)
+    ]
+
+
+def _says_something(question: Question, passage: Passage) -> bool:
+    """A heading that repeats the query is highly relevant, and no answer."""
+    if is_question(passage):
+        return False
+    if question.wanted == "yes_or_no" and not passage.fragment:
+        return True
+    new = set(search_terms(passage.text)) - question.terms
+    return bool(new) and (not passage.fragment or len(re.findall(r"\w+", passage.text)) > _FEWEST_WORDS)

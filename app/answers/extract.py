@@ -1,0 +1,121 @@
+"""The answer without a language model: the best sentences of the sources, with no repeats."""
+
+from dataclasses import replace
+
+from app.answers.camps import Camp
+from app.answers.candidates import Candidate
+from app.answers.draft import Dispute, Draft, dispute
+from app.answers.finding import Finding, Quote
+from app.answers.question import Question
+from app.answers.quoting import Quotation, quotation
+from app.answers.ranking import search_terms
+from app.answers.verify import Statement, Verifier
+from app.judges.panel import Judges
+
+ANSWERS = 0.2  # the strength below which the sources do not answer
+_WORTH_ADDING = {True: 0.12, False: 0.5}  # by whether a value was asked for
+_MOST_WORDS = 85
+_MOST_SENTENCES = 4
+_SAME_MEANING = 0.85
+_SAME_WORDS = 0.6
+_AS_GOOD = 0.2
+
+
+class Extractor:
+    def __init__(self, question: Question, verifier: Verifier, judges: Judges) -> None:
+        self._question = question
+        self._verifier = verifier
+        self._judges = judges
+
+    def disputes(self, camps: list[Camp]) -> list[Dispute]:
+        if len(camps) < 2:
+            return []
+        return [dispute(self._question.text, [self._position(camp) for camp in camps])]
+
+    def draft(self, candidates: list[Candidate], camps: list[Camp]) -> Draft:
+        if not camps:
+            return Draft()
+        draft = self._both_sides(camps) if len(camps) > 1 else self._one_side(candidates, camps[0])
+        draft.certainty = camps[0].speaker.strength
+        return draft
+
+    def _one_side(self, candidates: list[Candidate], camp: Camp) -> Draft:
+        chosen = [self._best_put(camp)]
+        for candidate in candidates:
+            if len(chosen) == _MOST_SENTENCES or candidate.strength < _WORTH_ADDING[bool(candidate.answer)]:
+                break
+            added = quotation(candidate)
+            fits = added.length + sum(earlier.length for earlier in chosen) <= _MOST_WORDS
+            # Saying the same value again in other words is a repeat too.
+            if fits and added.stands_alone and candidate not in camp.members and self._is_new(added, chosen):
+                chosen.append(added)
+        claims = [self._backed(one) for one in chosen]
+        agreeing = (*claims[0].cited, *(member.passage.source for member in camp.members))
+        return Draft([piece for claim in claims for piece in (" ", claim)][1:], agreeing=agreeing)
+
+    def _both_sides(self, camps: list[Camp]) -> Draft:
+        [found] = self.disputes(camps)
+        pieces: list[str | Finding] = ["The sources disagree."]
+        for side in found.sides:
+            camp = next(camp for camp in camps if self._position(camp) == side.claim)
+            sentence = self._backed(self._best_put(camp))
+            pieces += ["\n\n", _introduction(side.standing, len(pieces) == 1), sentence]
+            pages = {source.page for source in sentence.cited}
+            # These give the same answer, but do not back every word of the sentence.
+            if rest := tuple(quote for quote in side.claim.quotes if quote.source.page not in pages):
+                cited = tuple(quote.source for quote in rest)
+                words = "Others agree." if len({source.page for source in cited}) > 1 else "Another agrees."
+                score = max(member.strength for member in camp.members if member.passage.source in cited)
+                pieces += [" ", Finding(words, "supported", "entailment", score, cited, rest)]
+        return Draft(pieces, disputes=[found], agreeing=found.sides[0].claim.cited)
+
+    def _position(self, camp: Camp) -> Finding:
+        sentence = self._backed(self._best_put(camp))
+        members = (Quote(one.passage.source, one.passage.start, one.passage.end) for one in camp.members)
+        quotes = (*sentence.quotes, *members)
+        return replace(sentence, cited=tuple(dict.fromkeys(quote.source for quote in quotes)), quotes=quotes)
+
+    def _best_put(self, camp: Camp) -> Quotation:
+        """Of the passages that answer about equally well, a whole sentence reads best."""
+
+        def merit(member: Candidate) -> tuple[bool, float]:
+            worded = quotation(member)
+            return worded.stands_alone, member.strength + _AS_GOOD * worded.whole - worded.length / 500
+
+        return quotation(max(camp.members, key=merit))
+
+    def _backed(self, worded: Quotation) -> Finding:
+        """Its own source backs it word for word; the check finds the others that do."""
+        quotes = [worded.quote]
+        [checked] = self._verifier.verify([Statement(worded.text.strip("“…”"))])
+        if checked.verdict == "supported":
+            own = worded.quote.source
+            quotes += [
+                quote for quote in checked.quotes if quote.source != own and quote.source in checked.cited
+            ]
+        cited = tuple(dict.fromkeys(quote.source for quote in quotes))
+        return Finding(worded.text, "supported", "quote", 1.0, cited, tuple(quotes))
+
+    def _is_new(self, added: Quotation, chosen: list[Quotation]) -> bool:
+        return is_new(
+            added.quote.text, [earlier.quote.text for earlier in chosen], self._question, self._judges
+        )
+
+
+def is_new(sentence: str, said: list[str], question: Question, judges: Judges) -> bool:
+    own = set(search_terms(sentence)) - question.terms
+    known = {term for earlier in said for term in search_terms(earlier)}
+    if len(own & known) >= _SAME_WORDS * len(own):
+        return False
+    if not question.english or not said:
+        return True
+    ours, *theirs = judges.embed([sentence, *said])
+    return all(ours @ vector < _SAME_MEANING for vector in theirs)
+
+
+def _introduction(standing: str, first: bool) -> str:
+    if standing == "consensus":
+        return "The best-backed answer: "
+    if standing == "minority":
+        return "A minority view: "
+    return "One view: " if first else "Another view: "

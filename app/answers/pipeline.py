@@ -1,0 +1,138 @@
+"""Search results in, a cited answer out."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from app.answers.camps import Camp, find_camps
+from app.answers.candidates import Candidate, find_candidates, sigmoid
+from app.answers.compose import compose, markers_of
+from app.answers.confidence import no_confidence, weigh
+from app.answers.draft import Draft
+from app.answers.extract import ANSWERS, Extractor
+from app.answers.grounded import add_checked, as_written
+from app.answers.question import Question, read_question
+from app.answers.ranking import IRRELEVANT, rank
+from app.answers.related import related_queries
+from app.answers.schemas import (
+    AnswerRequest,
+    AnswerResult,
+    Disagreement,
+    DroppedClaim,
+    Position,
+    SourceText,
+)
+from app.answers.survey import Survey
+from app.answers.verify import Verifier
+from app.llm.interface import WriteWithoutModel
+from app.run import Run
+from app.sources.collect import collect
+from app.sources.passages import passages
+from app.sources.schemas import SourceInput
+
+_NO_ANSWER = "The sources do not answer this query."
+_NO_SOURCES = "There are no sources to answer this query from."
+
+
+async def answer(request: AnswerRequest, run: Run, inherited: Sequence[SourceText] = ()) -> AnswerResult:
+    await run.progress("reading")
+    reading = await asyncio.to_thread(_Reading, request, run, inherited)
+    await run.progress("writing")
+    draft = await _written(request, run, reading.survey) or await asyncio.to_thread(reading.extract)
+    return await asyncio.to_thread(_result, request, run, reading.question, reading.survey, draft)
+
+
+class _Reading:
+    def __init__(self, request: AnswerRequest, run: Run, inherited: Sequence[SourceText]) -> None:
+        self._request, self._run = request, run
+        self.question = read_question(request.query)
+        earlier = [SourceInput.model_validate(source.model_dump(mode="json")) for source in inherited]
+        found = collect(
+            request.sources, request.search_responses, earlier, settings=run.settings, warn=run.warn
+        )
+        if found.grounded:
+            run.cacheable = False  # the provider's terms limit how long its answers are kept
+        if not self.question.english:
+            detail = "The judges read only English, so the query was matched to the sources by its words."
+            run.warn("language_not_read", detail, "/query")
+        ranked = rank(
+            self.question, [one for source in found.sources for one in passages(source)], run.judges
+        )
+        self._candidates: list[Candidate] = find_candidates(self.question, ranked, run.judges)
+        camps = find_camps(self.question, self._candidates, run.judges)
+        self._camps: list[Camp] = camps if camps and camps[0].speaker.strength >= ANSWERS else []
+        self._verifier = Verifier(found.sources, run)
+        self._extractor = Extractor(self.question, self._verifier, run.judges)
+        self.survey = Survey(
+            query=self.question.text,
+            sources=found.sources,
+            grounded=found.grounded,
+            passages=[passage for entry in ranked for passage in entry.window.passages],
+            relevance={
+                entry.window.source.id: sigmoid(entry.relevance / 2)
+                for entry in reversed(ranked)
+                if entry.relevance > IRRELEVANT
+            },
+            disputes=self._extractor.disputes(self._camps),
+        )
+
+    def extract(self) -> Draft:
+        survey = self.survey
+        if survey.grounded and not survey.passages:
+            return as_written(survey.grounded, survey.sources, self.question, self._run)
+        draft = self._extractor.draft(self._candidates, self._camps)
+        if survey.grounded:
+            flag = self._request.unsupported == "flag"
+            add_checked(draft, survey.grounded, self.question, self._verifier, self._run, flag=flag)
+        return draft
+
+
+async def _written(request: AnswerRequest, run: Run, survey: Survey) -> Draft | None:
+    if run.writer is None or not survey.passages:
+        return None
+    from app.answers.writing import write_answer
+
+    try:
+        return await write_answer(request, run, survey)
+    except WriteWithoutModel:
+        return None
+
+
+def _result(
+    request: AnswerRequest, run: Run, question: Question, survey: Survey, draft: Draft
+) -> AnswerResult:
+    answered = any(claim.cited for claim in draft.claims)
+    absence = _NO_ANSWER if survey.passages else _NO_SOURCES
+    cited = compose(draft.pieces or [absence], survey.sources, survey.relevance)
+    as_of = request.as_of or datetime.now(UTC).date()
+    return AnswerResult(
+        **dict(cited),
+        query=question.text,
+        answered=answered,
+        dropped_claims=[
+            DroppedClaim(text=claim.text, verdict=claim.verdict, reason=claim.reason)
+            for claim in draft.dropped
+        ],
+        confidence=weigh(draft, as_of=as_of, timely=question.timely, judged=question.english)
+        if answered
+        else no_confidence(absence),
+        disagreements=[
+            Disagreement(
+                about=found.about,
+                positions=[
+                    Position(
+                        statement=side.claim.text,
+                        citations=markers_of(side.claim.cited, cited.citations),
+                        standing=side.standing,
+                    )
+                    for side in found.sides
+                ],
+            )
+            for found in draft.disputes
+        ],
+        related_queries=draft.related_queries
+        or related_queries(question, survey, cited.formatted_text, run.judges),
+        search_suggestions_html=next(
+            (text.suggestions_html for text in survey.grounded if text.suggestions_html), None
+        ),
+    )
