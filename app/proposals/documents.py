@@ -1,0 +1,54 @@
+"""Walking and comparing JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from app.proposals.schemas import ProposalChange
+from app.proposals.validation.faults import Path
+from app.wire import json_pointer
+
+
+def strings_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from strings_in(child, (*path, step))
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def changes_between(before: Any, after: Any) -> list[ProposalChange]:
+    return list(_changes(before, after, ()))
+
+
+def _changes(before: Any, after: Any, path: Path) -> Iterator[ProposalChange]:
+    old: dict[Any, Any]
+    new: dict[Any, Any]
+    if isinstance(before, dict) and isinstance(after, dict):
+        old, new = before, after
+    elif isinstance(before, list) and isinstance(after, list):
+        old, new = _without_common_tail(before, after)
+    else:
+        if compact(before) != compact(after):  # to Python, 1 equals true
+            yield ProposalChange(pointer=json_pointer(*path), type="modification", before=before, after=after)
+        return
+    for step in old | new:
+        if step not in new:
+            yield ProposalChange(pointer=json_pointer(*path, step), type="deletion", before=old[step])
+        elif step not in old:
+            yield ProposalChange(pointer=json_pointer(*path, step), type="addition", after=new[step])
+        else:
+            yield from _changes(old[step], new[step], (*path, step))
+
+
+def _without_common_tail(before: list[Any], after: list[Any]) -> tuple[dict[int, Any], dict[int, Any]]:
+    """So that taking out one item does not count as a change to all that follow it."""
+    old, new = list(before), list(after)
+    while old and new and compact(old[-1]) == compact(new[-1]):
+        old.pop()
+        new.pop()
+    return dict(enumerate(old)), dict(enumerate(new))

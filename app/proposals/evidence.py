@@ -1,0 +1,70 @@
+"""Ties statements of a proposal to the quotes that support them."""
+
+import re
+from collections.abc import Sequence
+
+from app.judges.support.judge import Claim, judge
+from app.proposals.findings import Findings
+from app.proposals.schemas import ProposalEvidence
+from app.proposals.statements import Statement
+from app.run import Run
+from app.text.words import terms
+
+_MOST_JUDGED = 60
+_LONGEST = 1_000
+_FEWEST_TERMS = 3
+# A proposal says "do this, because that". Findings can support only the second half.
+_BETWEEN_CLAUSES = re.compile(
+    r"[;:] |, (?:so|and|but|which|as|while|whereas) "
+    r"|,? \b(?:because|since|given that|(?:shows?|finds?|found) that) "
+)
+
+
+def find_evidence(statements: Sequence[Statement], findings: Findings, run: Run) -> list[ProposalEvidence]:
+    """Blocks."""
+    if not findings.passages:
+        return []
+    wholes = _supported(statements, findings, run)
+    done = {(found.pointer, found.statement) for found in wholes}
+    clauses = [
+        statement._replace(text=clause)
+        for statement in statements
+        if (statement.pointer, statement.text) not in done
+        for clause in _BETWEEN_CLAUSES.split(statement.text)
+        if clause != statement.text
+    ]
+    order = {statement.pointer: place for place, statement in enumerate(statements)}
+    return sorted(wholes + _supported(clauses, findings, run), key=lambda found: order[found.pointer])
+
+
+def _supported(statements: Sequence[Statement], findings: Findings, run: Run) -> list[ProposalEvidence]:
+    candidates = _candidates(statements, findings, run)
+    claims = [Claim(statement.text, previous=statement.previous) for statement in candidates]
+    return [
+        ProposalEvidence(
+            pointer=statement.pointer,
+            statement=statement.text,
+            source_id=passage.source.id,
+            quote=passage.text,
+            url=passage.source.url,
+            title=passage.source.title,
+        )
+        for statement, ruling in zip(candidates, judge(claims, findings.corpus, run.judges), strict=True)
+        if ruling.verdict == "supported"
+        for passage in (findings.passages[place] for place in ruling.excerpts)
+    ]
+
+
+def _candidates(statements: Sequence[Statement], findings: Findings, run: Run) -> list[Statement]:
+    """The statements that share the most words with some passage, in their own order."""
+    shared = {}
+    for statement in statements[: 20 * _MOST_JUDGED]:
+        wanted = dict.fromkeys(terms(statement.text[:_LONGEST]))
+        wordy = len(wanted) >= _FEWEST_TERMS or (len(statement.text) >= 10 and not statement.text.isascii())
+        if wordy and (best := findings.corpus.overlap(wanted).max()):
+            shared[statement] = float(best)
+    if len(shared) > _MOST_JUDGED or len(statements) > 20 * _MOST_JUDGED:
+        detail = f"Evidence was sought only for the {_MOST_JUDGED} statements closest to the findings."
+        run.warn("budget_spent", detail)
+    closest = set(sorted(shared, key=lambda statement: -shared[statement])[:_MOST_JUDGED])
+    return [statement for statement in shared if statement in closest]

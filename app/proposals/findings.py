@@ -1,0 +1,87 @@
+"""Everything that research found, read once for the prompts and the checks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.errors import InvalidRequest
+from app.judges.support.corpus import Corpus, Excerpt
+from app.proposals.notes import Note, earlier_works, names_a_risk, notes_in
+from app.proposals.schemas import ProposalRequest
+from app.run import Run
+from app.settings import Settings
+from app.sources.collect import collect, validate
+from app.sources.passages import passages
+from app.sources.schemas import SourceInput
+from app.sources.source import Passage
+from app.wire import json_pointer
+
+_IN_THE_LIST = "/all_findings"  # sources are read as one list, and their pointers translated back
+
+
+@dataclass(frozen=True)
+class Findings:
+    idea: str
+    plan: list[Note]
+    risks: list[Note]
+    other_criticism: list[Note]
+    prior_art: list[Note]
+    earlier_works: list[Note]
+    passages: list[Passage]
+    corpus: Corpus  # the same passages, indexed
+    components: dict[str, str]  # by source id: the part that it was found for
+
+
+def validate_findings(request: ProposalRequest, settings: Settings) -> None:
+    sources, pointers, _ = _in_one_list(request)
+    try:
+        validate(sources, (), settings, pointer=_IN_THE_LIST)
+    except InvalidRequest as error:
+        detail, pointer = (_translated(text, pointers) for text in (error.detail, error.faults[0][0]))
+        raise InvalidRequest(detail, code=error.code, pointer=pointer) from None
+
+
+def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run: Run) -> Findings:
+    """Blocks."""
+    given, pointers, parts = _in_one_list(request)
+    pointers += ["/use_tools"] * len(searched)
+
+    def warn(code: str, detail: str, pointer: str | None) -> None:
+        run.warn(code, detail, pointer and _translated(pointer, pointers))
+
+    sources = collect([*given, *searched], settings=run.settings, warn=warn, pointer=_IN_THE_LIST).sources
+    quotable = [(number, passage) for number, source in enumerate(sources) for passage in passages(source)]
+    excerpts = [Excerpt(passage.text, number, passage.context) for number, passage in quotable]
+    criticism = list(dict.fromkeys([*notes_in(request.criticism), *notes_in(request.criticism_results)]))
+    prior_art = list(dict.fromkeys(notes_in(request.prior_art_results)))
+    return Findings(
+        idea=request.idea,
+        plan=list(notes_in(request.research_plan, everything=True)),
+        risks=[note for note in criticism if names_a_risk(note)],
+        other_criticism=[note for note in criticism if not names_a_risk(note)],
+        prior_art=prior_art,
+        earlier_works=earlier_works(prior_art),
+        passages=[passage for _, passage in quotable],
+        corpus=Corpus(excerpts, [source.title or "" for source in sources]),
+        components={
+            source.id: parts[source.position - 1] for source in sources if source.position <= len(parts)
+        },
+    )
+
+
+def _in_one_list(request: ProposalRequest) -> tuple[list[SourceInput], list[str], list[str]]:
+    sources = list(request.web_search_results)
+    pointers = [json_pointer("web_search_results", place) for place in range(len(sources))]
+    parts = [""] * len(sources)
+    for part, found in request.component_research_results.items():
+        sources += found
+        pointers += [json_pointer("component_research_results", part, place) for place in range(len(found))]
+        parts += [part] * len(found)
+    return sources, pointers, parts
+
+
+def _translated(text: str, pointers: Sequence[str]) -> str:
+    def original(found: re.Match[str]) -> str:
+        return pointers[int(found[1])] if found[1] else "/web_search_results"
+
+    return re.sub(rf"{_IN_THE_LIST}(?:/(\d+))?(?=(?:/id|\.)?$)", original, text)

@@ -1,0 +1,38 @@
+"""Proposals as a kind of job."""
+
+from app.errors import InvalidRequest
+from app.jobs.kind import Figures, JobKind, NoState
+from app.proposals.findings import validate_findings
+from app.proposals.pipeline import propose
+from app.proposals.report import proposal_report
+from app.proposals.schemas import ProposalRequest, ProposalResult
+from app.proposals.validation.reading import check_schema, read_schema
+from app.reports.blocks import Report
+from app.run import Run
+from app.settings import Settings
+
+
+class ProposalKind(JobKind[ProposalRequest, NoState, ProposalResult]):
+    name = "proposal"
+    request_type = ProposalRequest
+    state_type = NoState
+    result_type = ProposalResult
+
+    def validate(self, request: ProposalRequest, settings: Settings, model: str | None) -> None:
+        if request.json_schema is not None:
+            check_schema(read_schema(request.json_schema, settings))
+        validate_findings(request, settings)
+        if model is None and request.original_proposal is None:
+            detail = "Writing a proposal needs a model. Without one, send `original_proposal` to validate it."
+            raise InvalidRequest(detail, code="model_required", pointer="/model")
+
+    async def run(self, request: ProposalRequest, state: NoState, run: Run) -> ProposalResult:
+        return await propose(request, run)
+
+    def report(self, result: ProposalResult) -> Report:
+        return proposal_report(result)
+
+    def figures(self, result: ProposalResult) -> Figures:
+        if not result.valid:
+            return Figures(validity="invalid")
+        return Figures(validity="valid_after_repair" if result.repair_attempts else "valid_at_first")

@@ -1,0 +1,96 @@
+"""What the LEAN profile asks that a schema cannot say."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from app.proposals.documents import strings_in
+from app.proposals.validation.faults import Fault, Path
+from app.proposals.validation.wording import shown
+
+PARTS = ("universe", "alphas", "portfolio", "execution", "risk")
+
+# Notation such as "RSI(14) < 30" or "signal = fast - slow" is how traders write, and is not code.
+_CODE = re.compile(
+    r"""
+      ```
+    | \bdef\ \w{1,60}\(
+    | \bclass\ [A-Z]\w{0,60}(?:\([\w., ]{0,80}\):|\ ?:\ ?QC\w|\ ?\{)
+    | ^[ \t]{0,20}import\ [a-z_][\w.]{0,60}(?:\ as\ \w{1,30})?[ \t]{0,9}(?:;|\r?$)
+    | \busing\ (?:System|QuantConnect)[\w.]{0,60};
+    | \bfrom\ [\w.]{1,60}\ import\ (?:\*|\w{1,60}(?:;|\r?$))
+    | \b(?:self|this|algorithm|np|pd|df)\.[A-Za-z_][\w.]{0,60}(?:[(\[]|\ ?=)
+    | \b(?:SetHoldings|set_holdings|MarketOrder|market_order|AddEquity|add_equity|Insight\.[Pp]rice)\(
+    | \b(?:public|private)\ (?:override\ |static\ )?(?:void|class)\ [A-Z]
+    | \b(?:if|for|foreach|while)\ ?\([^\n{]{1,120}\)\s{0,9}\{
+    | \bfunction\ ?\w{0,60}\([\w, ]{0,80}\)\ ?\{
+    | \blambda\ \w{1,20}:\ ?\w{1,20}[.\[]\w
+    | \bfor\ \w{1,30}\ in\ [\w.]{1,60}(?:\([^\n]{0,60}\))?:\r?\n[ \t]
+    | \w\[['"]\w{1,30}['"]\]
+    | \w\.\w{1,30}\([^()\n]{0,60}\)\.\w{1,30}\(
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def plain_language(proposal: Any) -> Iterator[Fault]:
+    for path, text in strings_in(proposal):
+        if code := _CODE.search(text):
+            excerpt = shown(text[code.start() : code.start() + 40])
+            yield Fault(path, "no_code", f"must be plain language, but holds code: {excerpt}")
+
+
+def sound_parameters(proposal: Any) -> Iterator[Fault]:
+    for part in PARTS:
+        for place, component in _objects(proposal.get(part) if isinstance(proposal, dict) else None, "new"):
+            for number, parameter in _objects(component, "params"):
+                yield from _parameter_faults(parameter, (part, "new", place, "params", number))
+
+
+def _objects(holder: Any, name: str) -> list[tuple[int, dict[str, Any]]]:
+    items = holder.get(name) if isinstance(holder, dict) else None
+    return [pair for pair in enumerate(items) if isinstance(pair[1], dict)] if isinstance(items, list) else []
+
+
+def _parameter_faults(parameter: dict[str, Any], path: Path) -> Iterator[Fault]:
+    low, value, high = (_magnitude(parameter.get(name)) for name in ("minimum", "value", "maximum"))
+    written = {name: shown(parameter.get(name)) for name in ("minimum", "value", "maximum")}
+    for name, bound in (("minimum", low), ("maximum", high)):
+        if (
+            bound is None
+            and isinstance(parameter.get(name), str)
+            and parameter.get("type") in ("int", "float")
+        ):
+            yield Fault((*path, name), "range", f"must be a number, not {written[name]}")
+    if low is not None and high is not None and low >= high:
+        demand = "must have a minimum below its maximum, but {minimum} is not below {maximum}"
+        yield Fault(path, "range", demand.format_map(written))
+    elif value is not None and low is not None and value < low:
+        demand = "must be at least the minimum of {minimum}, not {value}"
+        yield Fault((*path, "value"), "range", demand.format_map(written))
+    elif value is not None and high is not None and value > high:
+        demand = "must be at most the maximum of {maximum}, not {value}"
+        yield Fault((*path, "value"), "range", demand.format_map(written))
+    tuning = parameter.get("tuning")
+    if isinstance(tuning, dict) and tuning.get("distribution") == "log" and low is not None and low <= 0:
+        yield Fault((*path, "minimum"), "range", "must be more than 0 for a log distribution")
+    choices = parameter.get("enumValues")
+    chooses = parameter.get("type") == "enum" and "value" in parameter and isinstance(choices, list)
+    if chooses and choices and parameter["value"] not in choices:
+        yield Fault((*path, "value"), "range", f"must be one of its enumValues, not {written['value']}")
+
+
+def _magnitude(bound: Any) -> float | None:
+    """A number, or a date as one. Bounds may be written as strings."""
+    if isinstance(bound, bool) or not isinstance(bound, int | float | str):
+        return None
+    if not isinstance(bound, str):
+        return bound
+    if re.fullmatch(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", bound.strip()):
+        return float(bound)
+    try:
+        moment = datetime.fromisoformat(f"2000-01-01T{bound}" if bound[2:3] == ":" else bound)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

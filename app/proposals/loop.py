@@ -1,0 +1,109 @@
+"""Generate, validate, repair. The subject is the profile's business."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from app.errors import JobFailed
+from app.llm.interface import UnreadableReply, Writer, WriteWithoutModel
+from app.proposals.documents import changes_between
+from app.proposals.examining import Examiner
+from app.proposals.prompting import Prompter
+from app.proposals.reported import reported_error
+from app.proposals.schemas import ProposalAttempt, ProposalError, ProposalRequest
+from app.run import Run
+
+
+@dataclass
+class Loop:
+    request: ProposalRequest
+    examiner: Examiner
+    prompter: Prompter
+    run: Run
+    attempts: list[ProposalAttempt] = field(default_factory=list)
+    repairs: int = 0  # by this job
+
+    async def until_valid(self) -> None:
+        """Ends when an attempt is valid or the repairs are spent. The attempts outlive an error."""
+        writer, repairer = self.run.writer, self.run.repairer
+        reported = [reported_error(entry, "caller") for entry in self.request.validation_errors if entry]
+        allowed = max(0, self.request.max_repairs - self.request.repair_attempts) if repairer else 0
+        if self.request.original_proposal is not None:
+            await self._start_from_original(reported, allowed)
+        elif writer:
+            await self.run.progress("writing")
+            await self._ask(writer, None, reported)
+        else:
+            raise JobFailed("Writing a proposal needs a model.", code="model_required")
+        while repairer and self.attempts[-1].errors and self.repairs < allowed:
+            await self.run.progress("repairing")
+            try:
+                await self._repair(repairer)
+            except WriteWithoutModel:
+                if self.request.original_proposal is None or self.repairs:
+                    raise
+                self.attempts[0] = await self._only_validate(reported)
+                return
+
+    @property
+    def best(self) -> ProposalAttempt:
+        return min(reversed(self.attempts), key=lambda each: (not _is_usable(each), len(each.errors)))
+
+    async def _start_from_original(self, reported: list[ProposalError], allowed: int) -> None:
+        if not self.run.repairer:
+            self.attempts.append(await self._only_validate(reported))
+            return
+        attempt = await self.examiner.examine(self.request.original_proposal, None, mend=True)
+        mended = {change.pointer for change in attempt.local_repairs}
+        known = {(error.pointer, error.detail) for error in attempt.errors}
+        unanswered = [
+            error
+            for error in reported
+            if error.pointer not in mended and (error.pointer, error.detail) not in known
+        ]
+        if allowed:
+            attempt.errors += unanswered
+        elif unanswered:
+            self._warn_unanswered("no repairs are left")
+        self.attempts.append(attempt)
+
+    async def _only_validate(self, reported: list[ProposalError]) -> ProposalAttempt:
+        if reported:
+            self._warn_unanswered("there is no model")
+        return await self.examiner.examine(self.request.original_proposal, None, mend=False)
+
+    async def _repair(self, repairer: Writer) -> None:
+        start = next((each for each in reversed(self.attempts) if _is_usable(each)), self.attempts[-1])
+        number = self.request.repair_attempts + self.repairs + 1
+        attempt = await self._ask(repairer, start.proposal, start.errors, number)
+        self.repairs += 1
+        if start.proposal is not None and attempt.proposal is not None:
+            attempt.changes = changes_between(start.proposal, attempt.proposal)
+            if not attempt.changes and not attempt.errors:
+                self._warn_unanswered("the repair model changed nothing")
+
+    async def _ask(
+        self, writer: Writer, proposal: object, errors: list[ProposalError], repair: int = 0
+    ) -> ProposalAttempt:
+        prompt = await asyncio.to_thread(
+            self.prompter.prompt, writer.context_tokens, proposal, errors, repair
+        )
+        try:
+            written = await writer.write(prompt)
+        except UnreadableReply as error:
+            unreadable = ProposalError(pointer="", rule="json", detail=error.detail)
+            attempt = ProposalAttempt(proposal=None, errors=[unreadable], model=None)
+        else:
+            attempt = await self.examiner.examine(written.value, written.model, mend=True)
+        self.attempts.append(attempt)
+        return attempt
+
+    def _warn_unanswered(self, why: str) -> None:
+        detail = (
+            f"The errors in the request were not acted on, since {why}. The verdict is the service's own."
+        )
+        self.run.warn("errors_not_repaired", detail, "/validation_errors")
+
+
+def _is_usable(attempt: ProposalAttempt) -> bool:
+    """A reply of the wrong kind has one error only, and is still the worst."""
+    return not any(not error.pointer and error.rule in ("json", "type") for error in attempt.errors)

@@ -1,0 +1,146 @@
+"""The findings as sections of a prompt, pruned by relevance to the room that there is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from app.llm.prompting import estimate_tokens
+from app.proposals.findings import Findings
+from app.proposals.notes import Note
+from app.run import Run
+from app.sources.source import Passage
+from app.text.words import terms
+
+_MOST_JUDGED = 80
+_FRAME_TOKENS = 30  # a section's heading and fence
+
+
+class _Line(NamedTuple):
+    place: int  # in reading order
+    heading: str  # written once, above the lines that share it
+    text: str
+
+
+class _Section(NamedTuple):
+    title: str
+    tag: str
+    pointer: str
+    weight: int  # its claim on the room, when not everything fits
+    lines: list[_Line]
+
+
+class Material:
+    def __init__(self, findings: Findings, run: Run) -> None:
+        self._findings = findings
+        self._run = run
+        passages = _once_each([self._line(place, passage) for place, passage in enumerate(findings.passages)])
+        sections = [
+            _Section("The research plan", "plan", "/research_plan", 1, _lines(findings.plan)),
+            _Section("Findings", "findings", "/web_search_results", 6, passages),
+            _Section("Earlier work", "prior-art", "/prior_art_results", 2, _lines(findings.prior_art)),
+            _Section("Risks that critics name", "risks", "/criticism", 3, _lines(findings.risks)),
+            _Section("Other criticism", "criticism", "/criticism", 1, _lines(findings.other_criticism)),
+        ]
+        self._sections = [
+            (section, estimate_tokens(_text(section.lines))) for section in sections if section.lines
+        ]
+
+    def within(self, room: int, purpose: str) -> list[tuple[str, str, str]]:
+        """The title, tag and text of each section. Blocks."""
+        texts = {}
+        all_fit = sum(need + _FRAME_TOKENS for _, need in self._sections) <= room
+        weights = sum(section.weight for section, _ in self._sections)
+        # The modest ones go first, so that what they leave over is shared among the others.
+        for section, need in sorted(self._sections, key=lambda pair: pair[1] / pair[0].weight):
+            share = room * section.weight // weights - _FRAME_TOKENS
+            kept = section.lines if all_fit or need <= share else _fitting(self._ranked(section), share)
+            if left_out := len(section.lines) - len(kept):
+                detail = (
+                    f"{section.title}: the {left_out:,} least relevant of {len(section.lines):,} passages "
+                    f"were left out of the prompt to {purpose}, to stay within `max_context_tokens`."
+                )
+                self._run.warn("context_pruned", detail, section.pointer)
+            weights -= section.weight
+            if kept:
+                texts[section.tag] = _text(kept)
+                room -= estimate_tokens(texts[section.tag]) + _FRAME_TOKENS
+        return [(each.title, each.tag, texts[each.tag]) for each, _ in self._sections if each.tag in texts]
+
+    def _line(self, place: int, passage: Passage) -> _Line:
+        source = passage.source
+        part = self._findings.components.get(source.id, "")
+        about = [source.title, source.site, source.published_at, part and f"on {part}"]
+        heading = f"Source {source.id}: " + ", ".join(str(each)[:120] for each in about if each)
+        return _Line(place, heading.removesuffix(": "), passage.text)
+
+    def _ranked(self, section: _Section) -> list[_Line]:
+        if section.tag == "findings":
+            return sorted(section.lines, key=lambda line: self._passage_ranks[line.place])
+        if section.tag == "prior-art":
+            wanted = set(terms(self._findings.idea))
+            return sorted(section.lines, key=lambda line: -len(wanted.intersection(terms(line.text))))
+        return section.lines  # a critic and a plan put first what matters most
+
+    @cached_property
+    def _passage_ranks(self) -> dict[int, tuple[bool, int, int]]:
+        """By words, then the best by the relevance judge. Components take turns, so none is crowded out."""
+        findings = self._findings
+        risks = " ".join(note.text for note in findings.risks[:20])
+        overlap = 2 * findings.corpus.overlap(dict.fromkeys(terms(findings.idea)))
+        overlap += findings.corpus.overlap(dict.fromkeys(terms(risks)))
+        by_words = np.argsort(-overlap, kind="stable").tolist()
+        shortlist = sorted(by_words, key=self._turns(by_words).__getitem__)[:_MOST_JUDGED]
+        pairs = [(findings.idea[:400], findings.passages[place].text) for place in shortlist]
+        judged = dict(zip(shortlist, self._run.judges.relevance(pairs), strict=True))
+        order = sorted(by_words, key=lambda place: -judged.get(place, -np.inf))
+        turns = self._turns(order)
+        unrelated = {place for place in order if not overlap[place] and judged.get(place, -np.inf) < 0}
+        return {place: (place in unrelated, turns[place], rank) for rank, place in enumerate(order)}
+
+    def _turns(self, places: Sequence[int]) -> dict[int, int]:
+        """How many passages of the same component come before each."""
+        seen: Counter[str] = Counter()
+        turns = {}
+        for place in places:
+            part = self._findings.components.get(self._findings.passages[place].source.id, "")
+            turns[place] = seen[part]
+            seen[part] += 1
+        return turns
+
+
+def _lines(notes: Sequence[Note]) -> list[_Line]:
+    return [
+        _Line(place, note.topic and f"{note.topic}:", f"- {note.text}") for place, note in enumerate(notes)
+    ]
+
+
+def _once_each(lines: list[_Line]) -> list[_Line]:
+    return sorted({line.text: line for line in reversed(lines)}.values())
+
+
+def _fitting(ranked: Sequence[_Line], room: int) -> list[_Line]:
+    kept = []
+    headed = {""}
+    for line in ranked:
+        cost = estimate_tokens(line.text if line.heading in headed else f"{line.heading}\n{line.text}") + 1
+        if cost <= room:
+            kept.append(line)
+            headed.add(line.heading)
+            room -= cost
+    return sorted(kept)
+
+
+def _text(lines: Sequence[_Line]) -> str:
+    first = {line.heading: line.place for line in reversed(lines)}
+    groups = groupby(
+        sorted(lines, key=lambda line: (first[line.heading], line.place)), lambda line: line.heading
+    )
+    return "\n".join(
+        filter(
+            None, (text for heading, group in groups for text in (heading, *(each.text for each in group)))
+        )
+    )

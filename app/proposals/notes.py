@@ -1,0 +1,138 @@
+"""What callers paste as a plan, as criticism or as prior art: prose, Markdown or JSON of any shape."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from app.proposals.documents import strings_in
+from app.text.sentences import sentences
+from app.text.words import terms
+
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_HEADING = re.compile(r"#{1,6}\s.*|[^.!?:]{1,80}:\**|\*\*[^*.]{1,80}\*\*")
+_NAMING_KEYS = ("full_name", "name", "title", "repo", "repository")
+# Keys under which a research tool describes its own run.
+_BOOKKEEPING = re.compile(
+    r"idea|error|sha|timestamp|model|status|research_quality"
+    r"|(?:\w+_)?(?:query|queries|method|analyzed|id|at)|(?:mcp_)?tools(?:_\w+)?"
+)
+_RISKY_TOPIC = re.compile(
+    r"risk|concern|weakness|issue|limitation|flaw|problem|threat|caveat|drawback|objection|pitfall|challenge|\bcons\b",
+    re.IGNORECASE,
+)
+_OTHER_TOPIC = re.compile(
+    r"strength|\bpros\b|advantage|merit|recommend|suggest|mitigation|next.steps|score|verdict|conclusion|source",
+    re.IGNORECASE,
+)
+_SCORE = re.compile(r"\b(?:score|rating|verdict|viability|recommendation)\b[\w ]{0,12}[:=]", re.IGNORECASE)
+_PRAISE = re.compile(
+    r"\b(?:promising|sound|solid|strong|good|great|interesting|clever|sensible|reasonable|elegant|viable|like"
+    r"|well[- ]\w+|thanks?|plausible|attractive)\b",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(
+    r"\b(?:but|however|yet|though|although|not|no|never|only|too|may|might|could|can|will|would|unless"
+    r"|risk\w*|fail\w*|los[est]\w*)\b|n't",
+    re.IGNORECASE,
+)
+
+
+class Note(NamedTuple):
+    topic: str  # the heading or key that it stands under
+    text: str
+    listed: bool = False
+    name: str | None = None  # when it was an object that names itself
+
+    @property
+    def line(self) -> str:
+        return f"{self.topic}: {self.text}" if self.topic else self.text
+
+
+def notes_in(value: Any, topic: str = "", *, everything: bool = False) -> Iterator[Note]:
+    """`everything` keeps what would otherwise be passed over as a tool's bookkeeping."""
+    if isinstance(value, str):
+        yield from _in_text(value, topic)
+    elif isinstance(value, list):
+        for item in value:
+            yield from notes_in(item, topic, everything=True) if everything else _in_item(item, topic)
+    elif isinstance(value, dict):
+        for key, child in value.items():
+            if everything or not _BOOKKEEPING.fullmatch(key):
+                below = f"{topic} / {key}"[-120:] if topic else key[:120]
+                yield from notes_in(child, below, everything=everything)
+    elif value is not None and topic:
+        yield Note("", f"{topic} = {json.dumps(value)}")
+
+
+def names_a_risk(note: Note) -> bool:
+    """Criticism is taken to object, except where it praises, scores or advises."""
+    nearest = note.topic.rpartition(" / ")[2]
+    if _is_figure(note) or _SCORE.search(note.text) or _OTHER_TOPIC.search(nearest):
+        return False
+    if _RISKY_TOPIC.search(note.topic):
+        return bool(terms(note.text))
+    if _OTHER_TOPIC.search(note.topic) or (_PRAISE.search(note.text) and not _RESERVATION.search(note.text)):
+        return False
+    return len(terms(note.text)) >= (1 if note.listed else 2)
+
+
+def earlier_works(notes: list[Note]) -> list[Note]:
+    """The entries of its lists. Prose that lists nothing counts as one work, unless it found none."""
+    if listed := [note for note in notes if note.listed]:
+        return listed
+    prose = " ".join(note.text for note in notes if not _is_figure(note) and "verdict" not in note.topic)
+    found_none = re.search(r"\b(?:no|none|nothing|novel|0)\b", prose[:60], re.IGNORECASE)
+    return [Note("", prose)] if len(terms(prose)) >= 2 and not found_none else []
+
+
+def _is_figure(note: Note) -> bool:
+    return not note.topic and bool(re.search(r" = (?:true|false|[-+.\de]{1,30})$", note.text))
+
+
+def _in_item(item: Any, topic: str) -> Iterator[Note]:
+    if isinstance(item, list):
+        yield from notes_in(item, topic)
+    elif isinstance(item, dict):
+        name = next((item[key] for key in _NAMING_KEYS if isinstance(item.get(key), str)), None)
+        said = (text for path, text in strings_in(item) if _is_content(str(path[0]), text))
+        if text := "; ".join(islice(dict.fromkeys([name, *said] if name else said), 12)):
+            yield Note(topic, " ".join(text.split()), listed=True, name=name)
+    elif isinstance(item, str) and item.strip():
+        yield Note(topic, " ".join(item.split()), listed=True)
+
+
+def _is_content(key: str, text: str) -> bool:
+    return (
+        bool(text.strip())
+        and not text.startswith(("http://", "https://"))
+        and not _BOOKKEEPING.fullmatch(key)
+    )
+
+
+def _in_text(text: str, topic: str) -> Iterator[Note]:
+    heading = topic
+    for block in _blocks(text):
+        bullet = _BULLET.match(block)
+        body = block[bullet.end() :] if bullet else block
+        plain = body.replace("**", "").strip()
+        if _HEADING.fullmatch(body) and not (bullet and not plain.endswith(":")):
+            heading = plain.strip("#: ")[:120]
+        elif bullet:
+            yield Note(heading, plain, listed=True)
+        else:
+            yield from (Note(heading, sentence) for sentence in sentences(plain))
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Lines, with those that only continue a wrapped sentence joined on."""
+    lines: list[str] = []
+    for line in (raw.strip() for raw in text.removeprefix("\ufeff").splitlines()):
+        if lines and not (line[:1].islower() and not _HEADING.fullmatch(lines[-1])):
+            yield " ".join(lines)
+            lines = []
+        if line and not line.startswith("```"):
+            lines.append(line)
+    if lines:
+        yield " ".join(lines)

@@ -1,0 +1,82 @@
+"""Findings in; out comes a proposal that is valid, or a failure that says why not."""
+
+import asyncio
+
+from app.errors import JobFailed
+from app.llm.tools import Tools
+from app.proposals.evidence import find_evidence
+from app.proposals.examining import Examiner
+from app.proposals.findings import Findings, read_findings
+from app.proposals.lean.profile import lean_profile
+from app.proposals.loop import Loop
+from app.proposals.material import Material
+from app.proposals.profile import Profile
+from app.proposals.prompting import Prompter
+from app.proposals.schemas import ProposalEvidence, ProposalRequest, ProposalResult
+from app.proposals.statements import statements_in
+from app.proposals.tooling import search_with_tool
+from app.proposals.uptake import warn_of_what_is_ignored
+from app.proposals.validation.reading import read_schema
+from app.proposals.verdict import outcome_of, place_of, validation_report
+from app.run import Run
+
+
+async def propose(request: ProposalRequest, run: Run) -> ProposalResult:
+    profile = await asyncio.to_thread(_profile, request, run)
+    tools, searched = None, []
+    if request.use_tools:
+        run.cacheable = False
+        tools = Tools(run.settings, run.step, run.warn)
+        await run.progress("searching")
+        searched = await search_with_tool(request, tools, run)
+    await run.progress("reading")
+    findings = await asyncio.to_thread(read_findings, request, searched, run)
+    material = await asyncio.to_thread(Material, findings, run)
+    loop = Loop(request, Examiner(profile, tools, run), Prompter(profile, findings, material, run), run)
+    try:
+        await loop.until_valid()
+    except JobFailed as error:
+        error.result = _result(loop, []) if loop.attempts else None
+        raise
+    await run.progress("checking")
+    result = _result(loop, await asyncio.to_thread(_compare, loop.best.proposal, findings, run))
+    if not result.valid:
+        first = result.validation_errors[0]
+        outcome = outcome_of(result.attempts, result.validation_errors)
+        detail = f"{outcome} At {place_of(first.pointer)}: {first.detail}"
+        raise JobFailed(detail, code="proposal_invalid", result=result)
+    return result
+
+
+def _profile(request: ProposalRequest, run: Run) -> Profile:
+    if request.json_schema is not None:
+        schema = read_schema(request.json_schema, run.settings)
+        return Profile(schema, reply_schema=schema)
+    if request.alpha_only and set(request.component_names) - {"alphas", "universe"}:
+        detail = "An alpha-only proposal has an alpha and a universe. The other components were left out."
+        run.warn("components_ignored", detail, "/component_names")
+    alpha_only, original = request.alpha_only, request.original_proposal
+    if alpha_only is None and isinstance(original, dict) and original.get("alpha-only") is True:
+        alpha_only = True
+    return lean_profile(alpha_only, request.instruments, request.component_names)
+
+
+def _compare(proposal: object, findings: Findings, run: Run) -> list[ProposalEvidence]:
+    if proposal is None:
+        return []
+    statements = statements_in(proposal)
+    warn_of_what_is_ignored(statements, findings, run)
+    return find_evidence(statements, findings, run)
+
+
+def _result(loop: Loop, evidence: list[ProposalEvidence]) -> ProposalResult:
+    best = loop.best
+    return ProposalResult(
+        final_proposal=best.proposal,
+        valid=not best.errors,
+        validation_errors=best.errors,
+        validation_report=validation_report(loop.attempts, best.errors),
+        repair_attempts=loop.request.repair_attempts + loop.repairs,
+        attempts=loop.attempts,
+        evidence=evidence,
+    )

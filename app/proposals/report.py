@@ -1,0 +1,103 @@
+"""A proposal for people: the verdict, the JSON, its evidence, and what each repair changed."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from app.proposals.schemas import (
+    ProposalAttempt,
+    ProposalChange,
+    ProposalError,
+    ProposalEvidence,
+    ProposalResult,
+)
+from app.proposals.validation.wording import shown
+from app.proposals.verdict import counted, outcome_of, place_of
+from app.reports.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Code,
+    Group,
+    Heading,
+    Paragraph,
+    Quote,
+    Report,
+    Span,
+    Table,
+)
+
+_MOST_CHANGES = 40
+
+
+def proposal_report(result: ProposalResult) -> Report:
+    outcome = outcome_of(result.attempts, result.validation_errors)
+    blocks: list[Block] = [
+        Badge("Valid", "good", outcome) if result.valid else Badge("Invalid", "bad", outcome)
+    ]
+    if result.validation_errors:
+        blocks += [Heading("Errors"), _errors(result.validation_errors)]
+    if result.final_proposal is not None:
+        text = json.dumps(result.final_proposal, ensure_ascii=False, indent=2)
+        blocks += [Heading("The proposal" if result.valid else "The best attempt"), Code(text, "json")]
+    if result.evidence:
+        blocks += [Heading("Evidence"), Bullets(list(_evidence(result.evidence)))]
+    if result.attempts[1:] or result.attempts[0].local_repairs:
+        blocks.append(Heading("Attempts"))
+        for number, attempt in enumerate(result.attempts, 1):
+            blocks += _attempt(number, attempt)
+    return Report("Proposal", blocks)
+
+
+def _place(pointer: str) -> Span:
+    return Span(place_of(pointer), code=bool(pointer))
+
+
+def _errors(errors: Sequence[ProposalError]) -> Bullets:
+    return Bullets([[_place(error.pointer), f": {error.detail}"] for error in errors])
+
+
+def _evidence(evidence: Sequence[ProposalEvidence]) -> Iterator[Group]:
+    for (pointer, statement), quotes in groupby(evidence, lambda found: (found.pointer, found.statement)):
+        quoted = [
+            Quote([Paragraph([f"{found.quote}\n", Span(_source(found), "muted", url=found.url)])])
+            for found in quotes
+        ]
+        yield Group([Paragraph([_place(pointer), f": {statement}"]), *quoted])
+
+
+def _source(found: ProposalEvidence) -> str:
+    return f"Source {found.source_id}" + (f": {found.title}" if found.title else "")
+
+
+def _attempt(number: int, attempt: ProposalAttempt) -> Iterator[Block]:
+    if attempt.model:
+        origin = f"{'Repaired' if number > 1 else 'Written'} by {attempt.model}"
+    else:
+        origin = "No JSON in the reply" if attempt.proposal is None else "As it was given"
+    yield Heading(
+        f"{number}. {origin}: {counted(len(attempt.errors), 'error') if attempt.errors else 'valid'}", 3
+    )
+    if attempt.changes:
+        yield from _changes("Changed", attempt.changes)
+    elif number > 1 and attempt.proposal is not None:
+        yield Paragraph("No changes to list.")
+    if attempt.local_repairs:
+        yield from _changes("Repaired locally", attempt.local_repairs)
+    if attempt.errors:
+        yield _errors(attempt.errors)
+
+
+def _changes(title: str, changes: Sequence[ProposalChange]) -> Iterator[Block]:
+    absent = Span("absent", "muted", italic=True)
+    rows = [
+        [
+            _place(change.pointer),
+            absent if change.type == "addition" else Span(shown(change.before, 300), code=True),
+            absent if change.type == "deletion" else Span(shown(change.after, 300), code=True),
+        ]
+        for change in changes[:_MOST_CHANGES]
+    ]
+    yield Table([title, "Before", "After"], rows)
+    if more := len(changes[_MOST_CHANGES:]):
+        yield Paragraph(Span(f"The job's JSON lists {counted(more, 'more change')}.", "muted"))

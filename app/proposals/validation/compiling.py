@@ -1,0 +1,82 @@
+"""A schema becomes a validator that fetches nothing and never backtracks for long."""
+
+import json
+import re
+from typing import Any
+
+import jsonschema_rs as rs
+
+Schema = dict[str, Any] | bool
+
+_NEWEST_FIRST = (rs.Draft202012Validator, rs.Draft201909Validator, rs.Draft7Validator, rs.Draft4Validator)
+_OPTIONS: dict[str, Any] = {
+    "offline": True,
+    "validate_formats": True,
+    "pattern_options": rs.FancyRegexOptions(backtrack_limit=100_000),
+}
+_MOST_LOOSE_PATTERNS = 50
+
+_PATTERN_PIECE = re.compile(
+    r"\\[pPu]\{[\w=]+\}|\\.|\{\d+(?:,\d*)?\}|(?P<set>\[(?:\\.|[^\\\]])*+\]?)|(?P<literal>[{}\]])", re.DOTALL
+)
+_SET_PIECE = re.compile(r"\\[dDsSwW]-?|-(?=\\[dDsSwW])|\\.", re.DOTALL)
+
+
+def compile_schema(schema: Schema) -> rs.Validator:
+    """Raises the library's ValidationError when the schema is broken or points outside itself."""
+    for _ in range(_MOST_LOOSE_PATTERNS):
+        try:
+            return _by_draft(schema)
+        except rs.ValidationError as error:
+            pattern = _refused_pattern(error)
+            if pattern is None or _tightened(pattern) == pattern:
+                raise
+            text = json.dumps(schema).replace(json.dumps(pattern), json.dumps(_tightened(pattern)))
+            schema = json.loads(text)
+    return _by_draft(schema)
+
+
+def _by_draft(schema: Schema) -> rs.Validator:
+    """A schema that names no draft is read as the newest one in which it is well formed."""
+    if isinstance(schema, bool) or "$schema" in schema:
+        return rs.validator_for(schema, **_OPTIONS)
+    refusals = []
+    for draft in _NEWEST_FIRST:
+        try:
+            return draft(schema, **_OPTIONS)
+        except rs.ValidationError as error:
+            # Older drafts would pass over a broken keyword that they do not know, so only old forms go on.
+            if not refusals and not _is_older_form(error):
+                raise
+            refusals.append(error)
+    raise next((error for error in refusals if _refused_pattern(error)), refusals[0])
+
+
+def _is_older_form(error: rs.ValidationError) -> bool:
+    keyword = error.instance_path[-1] if error.instance_path else None
+    return keyword in ("items", "exclusiveMinimum", "exclusiveMaximum", "$id", "$recursiveAnchor")
+
+
+def _refused_pattern(error: rs.ValidationError) -> str | None:
+    match error.kind:
+        case rs.ValidationErrorKind.Format("regex") if isinstance(error.instance, str):
+            return error.instance
+        case rs.ValidationErrorKind.PropertyNames(inner):
+            return _refused_pattern(inner)
+        case rs.ValidationErrorKind.AnyOf(branches):
+            return next(filter(None, (_refused_pattern(e) for branch in branches for e in branch)), None)
+    return None
+
+
+def _tightened(pattern: str) -> str:
+    r"""JavaScript and Python read `{{name}}` and `[\w-.]` literally. The engine wants them escaped."""
+
+    def in_set(found: re.Match[str]) -> str:
+        return found[0] if found[0] == r"\-" else found[0].replace("-", r"\-")
+
+    def escaped(found: re.Match[str]) -> str:
+        if found["set"]:
+            return _SET_PIECE.sub(in_set, found[0])
+        return "\\" + found[0] if found["literal"] else found[0]
+
+    return _PATTERN_PIECE.sub(escaped, pattern)

@@ -1,0 +1,78 @@
+"""A caller's schema, from an object or JSONC text, refused at once if it cannot be used."""
+
+import json
+import math
+import re
+from typing import Any
+
+from app.errors import InvalidRequest
+from app.proposals.validation.bounded import TOO_COSTLY, inspect_bounded
+from app.proposals.validation.compiling import Schema
+from app.settings import Settings
+from app.wire import enforce_limit, json_pointer
+
+# An unclosed string or comment matches to the end, so that no text is scanned twice.
+_STRING = r'(?P<string>"(?:\\.|[^\\"])*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
+
+
+def read_schema(given: Schema | str, settings: Settings) -> Schema:
+    text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False, separators=(",", ":"))
+    size, limit = len(text.encode(errors="replace")), settings.max_schema_bytes
+    enforce_limit(size, limit, what="bytes of schema", setting="max_schema_bytes", pointer="/schema")
+    if not isinstance(given, str):
+        return given
+    schema = _parse_jsonc(given)
+    if not isinstance(schema, dict | bool):
+        raise _refusal("The schema must be a JSON object.")
+    depth, limit = _depth(schema), settings.max_json_depth
+    enforce_limit(depth, limit, what="levels of nesting", setting="max_json_depth", pointer="/schema")
+    return schema
+
+
+def check_schema(schema: Schema) -> None:
+    """Blocks."""
+    if schema is False:
+        raise _refusal("The schema `false` accepts nothing, so no proposal can be valid.")
+    found = inspect_bounded(schema, None)
+    if found.schema_is_broken:
+        faults = [
+            (json_pointer("schema", *fault.path), f"{'This' if fault.path else 'The schema'} {fault.demand}.")
+            for fault in found.faults
+        ]
+        detail = f"The schema cannot be used. At {faults[0][0]}: {faults[0][1]}"
+        raise InvalidRequest(detail, code="invalid_schema", faults=faults)
+    if any(fault.rule == TOO_COSTLY for fault in found.faults):
+        raise _refusal("The schema takes too much time or memory to apply: its references multiply.")
+
+
+def _parse_jsonc(text: str) -> Any:
+    def blank(found: re.Match[str]) -> str:  # keeps lines and columns, for the error message
+        return found["string"] or re.sub(r"[^\n]", " ", found[0])
+
+    plain = _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text.removeprefix("\ufeff")))
+    try:
+        schema = json.loads(plain, parse_float=_finite, parse_constant=_finite)
+        json.dumps(schema, ensure_ascii=False).encode()  # an escape may have made a lone surrogate
+    except (ValueError, RecursionError) as error:
+        raise _refusal(f"The schema is not JSON or JSONC: {error}.") from None
+    return schema
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return number
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth += 1
+        level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
+    return depth
+
+
+def _refusal(detail: str) -> InvalidRequest:
+    return InvalidRequest(detail, code="invalid_schema", pointer="/schema")
