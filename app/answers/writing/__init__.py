@@ -1,0 +1,3 @@
+from app.answers.writing.answer import write_answer
+
+__all__ = ["write_answer"]

@@ -1,0 +1,96 @@
+"""A model writes the answer; each sentence is checked, and those that fail go back to it once."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.answers.draft import Draft
+from app.answers.finding import Finding
+from app.answers.schemas import AnswerRequest
+from app.answers.survey import Survey
+from app.answers.writing.checking import Checker, Sentence
+from app.answers.writing.disputes import find_disagreements
+from app.answers.writing.evidence import Evidence
+from app.answers.writing.opinion import second_opinion
+from app.answers.writing.prompts import repair_prompt, writing_prompt
+from app.answers.writing.prose import lay_out, without_orphans
+from app.answers.writing.queries import distinct_queries
+from app.answers.writing.replies import Corrections, WrittenAnswer, WrittenClaim
+from app.llm.interface import ModelError
+from app.run import Run
+from app.text.language import is_english
+
+_MOST_SENTENCES = 40
+
+
+async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draft:
+    assert run.writer
+    flag = request.unsupported == "flag"
+    evidence = await asyncio.to_thread(Evidence, survey.passages)
+    prompt = await asyncio.to_thread(writing_prompt, survey, evidence, run.writer.context_tokens, run)
+    written: WrittenAnswer = (await run.writer.write(prompt, WrittenAnswer)).value
+
+    await run.progress("checking")
+    checker = await asyncio.to_thread(Checker, survey, evidence, run)
+    sentences = await asyncio.to_thread(_split, written.claims, checker, run)
+    findings = await asyncio.to_thread(checker.check, sentences)
+    if any(finding.failed for finding in findings):
+        await run.progress("repairing")
+        sentences = await _repaired(sentences, without_orphans(findings), survey, evidence, checker, run)
+        findings = await asyncio.to_thread(checker.check, sentences)
+    findings = await second_opinion(findings, run, max_calls=1)
+
+    def finish() -> Draft:
+        final = findings if flag else without_orphans(findings)
+        disagreements = find_disagreements(survey.disputes, sentences, final, run.judges)
+        draft = lay_out(sentences, final, disagreements, keep_failed=flag, english=is_english(survey.query))
+        draft.related_queries = distinct_queries(
+            survey.query, written.related_queries, checker.cleaner, run.judges
+        )
+        if checker.cleaner.removed_links:
+            run.warn("link_removed", "The model wrote links of its own. They were removed.")
+        return draft
+
+    return await asyncio.to_thread(finish)
+
+
+def _split(claims: Sequence[WrittenClaim], checker: Checker, run: Run) -> list[Sentence]:
+    sentences = [sentence for claim in claims[: _MOST_SENTENCES + 1] for sentence in checker.split(claim)]
+    if len(sentences) > _MOST_SENTENCES:
+        run.warn(
+            "budget_spent", f"Only the first {_MOST_SENTENCES} sentences that the model wrote were used."
+        )
+    return sentences[:_MOST_SENTENCES]
+
+
+async def _repaired(
+    sentences: list[Sentence],
+    findings: list[Finding],
+    survey: Survey,
+    evidence: Evidence,
+    checker: Checker,
+    run: Run,
+) -> list[Sentence]:
+    """A sentence that the model withdraws or skips stays as it was, to be dropped or flagged."""
+    assert run.writer
+    budget = run.writer.context_tokens
+    prompt = await asyncio.to_thread(repair_prompt, survey.query, sentences, findings, evidence, budget)
+    if prompt is None:
+        run.warn("repair_skipped", "`max_context_tokens` left no room to send the failed claims back.")
+        return sentences
+    try:
+        corrections: Corrections = (await run.writer.write(prompt, Corrections)).value
+    except ModelError as error:
+        run.cacheable = False
+        run.warn("repair_skipped", f"The failed claims could not be rewritten: {error.detail}")
+        return sentences
+    by_place = {correction.number - 1: correction for correction in corrections.claims}
+    repaired = []
+    for place, (old, finding) in enumerate(zip(sentences, findings, strict=True)):
+        rewritten = finding.failed and place in by_place
+        new = await asyncio.to_thread(_split, [by_place[place]], checker, run) if rewritten else []
+        repaired += [
+            replace(one, dispute=old.dispute, new_paragraph=old.new_paragraph and one is new[0])
+            for one in new
+        ] or [old]
+    return repaired

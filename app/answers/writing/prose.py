@@ -1,0 +1,95 @@
+"""Sets checked sentences out as paragraphs that still read well when some are gone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.answers.draft import Draft
+from app.answers.finding import Finding
+from app.answers.writing.checking import Sentence, rejected
+from app.answers.writing.disputes import Disagreement
+from app.text.pronouns import opens_with_pronoun
+from app.text.words import words
+
+_CONNECTIVE = re.compile(
+    r"""(?:(?:However|Also|Additionally|Furthermore|Moreover|Therefore|Thus|Consequently|Meanwhile|Nevertheless
+        |Still|Similarly|Likewise|Instead|Conversely|In\ addition|In\ contrast|By\ contrast|As\ a\ result
+        |On\ the\ other\ hand|For\ example),|But|And|Yet)\ (?=\w)""",
+    re.VERBOSE,
+)
+_POINTS_BACK = re.compile(r"(?:This|That|These|Those|Such)\b")
+_INTRODUCTIONS = {"consensus": "The best-backed answer: ", "minority": "A minority view: "}
+
+
+def without_orphans(findings: Sequence[Finding]) -> list[Finding]:
+    """A sentence whose "he" or "this" means something in a failed one would now mean something else."""
+    kept: list[Finding] = []
+    for finding in findings:
+        leans = opens_with_pronoun(finding.text) or _POINTS_BACK.match(finding.text)
+        if kept and kept[-1].failed and leans and not finding.failed:
+            finding = rejected(finding, "It refers to the sentence before it, which did not hold.")
+        kept.append(finding)
+    return kept
+
+
+def lay_out(
+    sentences: Sequence[Sentence],
+    findings: Sequence[Finding],
+    disagreements: Sequence[Disagreement],
+    *,
+    keep_failed: bool,
+    english: bool,
+) -> Draft:
+    draft = Draft(disputes=[disagreement.dispute for disagreement in disagreements])
+    taken = {place: disagreement for disagreement in disagreements for place in disagreement.places}
+    paragraphs: list[list[str | Finding]] = [[]]
+    said: set[tuple[str, ...]] = set()
+    follows_on = False
+    for place, (sentence, finding) in enumerate(zip(sentences, findings, strict=True)):
+        wording = tuple(words(finding.text))
+        repeated = wording in said
+        said.add(wording)
+        if sentence.new_paragraph:
+            paragraphs.append([])
+        if place in taken:
+            if place == min(taken[place].places):
+                paragraphs += [*_sides(taken[place], english), []]
+        elif finding.failed and not keep_failed and not repeated:
+            draft.dropped.append(finding)
+        elif not repeated:
+            paragraphs[-1] += [" ", finding if follows_on else _unconnected(finding)]
+            follows_on = True
+            continue
+        follows_on = False
+    for disagreement in disagreements:
+        if not disagreement.places:
+            paragraphs += _sides(disagreement, english)
+    draft.pieces = [piece for paragraph in paragraphs if paragraph for piece in ["\n\n", *paragraph[1:]]][1:]
+    return draft
+
+
+def _sides(disagreement: Disagreement, english: bool) -> list[list[str | Finding]]:
+    """A paragraph for each. In another language they stand without our English words."""
+    paragraphs: list[list[str | Finding]] = [[" ", "The sources disagree."]] if english else []
+    for place, (side, claim) in enumerate(zip(disagreement.dispute.sides, disagreement.claims, strict=True)):
+        introduction = _INTRODUCTIONS.get(side.standing, "Another view: " if place else "One view: ")
+        paragraphs.append([" ", introduction if english else "", _unconnected(claim)])
+        pages = {source.page for source in claim.cited}
+        # These give the same answer, but do not back every word of the sentence.
+        if rest := tuple(
+            quote
+            for quote in side.claim.quotes
+            if quote.source.page not in pages and quote.source in side.claim.cited
+        ):
+            cited = tuple(dict.fromkeys(quote.source for quote in rest))
+            text = "Others agree." if len({source.page for source in cited}) > 1 else "Another agrees."
+            paragraphs[-1] += [" ", Finding(text, "supported", "entailment", None, cited, rest)]
+    return paragraphs
+
+
+def _unconnected(finding: Finding) -> Finding:
+    connective = _CONNECTIVE.match(finding.text)
+    if not connective:
+        return finding
+    first, space, rest = finding.text[connective.end() :].partition(" ")
+    return replace(finding, text=(first.capitalize() if first.islower() else first) + space + rest)
