@@ -1,5 +1,6 @@
 """Critiques as callers send them, and what is made of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -20,7 +21,18 @@ Category = Literal[
 ]
 Kind = Literal["strength", "weakness", "suggestion", "note"]
 
+KINDS: tuple[Kind, ...] = ("suggestion", "weakness", "strength", "note")
 DEFAULT_PRIORITY = 3
+
+
+def leading_kind(kinds: Iterable[Kind]) -> Kind:
+    """The kind of a point that is made of several: a complaint with its request is a suggestion."""
+    return min(kinds, key=KINDS.index)
+
+
+def next_number(ids: Iterable[str]) -> int:
+    """For the id after `p1`, `p2`, or after `c1`, `c2`."""
+    return 1 + max((int(known[1:]) for known in ids), default=0)
 
 
 def _is_blank(value: Any) -> bool:

@@ -1,0 +1,90 @@
+"""Do two statements conflict?
+
+Entailment alone calls any two different statements a contradiction. So there must first be a reason to
+think them opposed, and then the model weighs whether they are about the same matter.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.judges.encoder import Floats
+from app.judges.fitted import Fitted
+from app.judges.opinions import (
+    Opinion,
+    Pair,
+    amounts_differ,
+    cosines,
+    inferences,
+    opposed_verdicts,
+    point_elsewhere,
+    shared_subject,
+    similarity,
+)
+from app.judges.panel import Judges
+from app.judges.wording import any_of, bare, plain
+
+MIN_SIMILARITY = 0.35
+_OPPOSED_VERDICTS = 0.9
+# Picks one of several options, where "add" or "document" leaves room for both.
+_CHOICE = any_of(
+    "use, using, switch, stay, stick, adopt, choose, pick, prefer, go with, set, make, store, keep, move, put",
+    "split, merge, combine, write, (?:should|must) be, instead, rather than, by default",
+)
+_AMOUNT_FAULT = any_of("too, missing, lacks?, unnecessary")
+
+
+class Tension(NamedTuple):
+    """The reasons to think two statements opposed."""
+
+    praise_and_blame: bool
+    more_and_less: bool
+    rival_amounts: bool
+    rival_choices: bool
+
+
+def tension(a: Opinion, b: Opinion) -> Tension:
+    roles = {a.role, b.role}
+    both_ask = roles == {"suggestion"}
+    # To praise a thing is to ask that it be kept.
+    pulls = [1 if side.role == "strength" else side.direction for side in (a, b)]
+    return Tension(
+        praise_and_blame=roles == {"strength", "weakness"},
+        more_and_less=pulls[0] * pulls[1] < 0 and _pull_counts(a, b),
+        rival_amounts=both_ask and amounts_differ(a, b),
+        rival_choices=both_ask and all(_CHOICE.search(plain(side.text)) for side in (a, b)),
+    )
+
+
+def _pull_counts(a: Opinion, b: Opinion) -> bool:
+    # "It uses MD5" as a complaint asks for nothing; "it is too short" does.
+    return {a.role, b.role} != {"strength", "weakness"} and all(
+        side.role in ("strength", "suggestion")
+        or (side.role == "weakness" and _AMOUNT_FAULT.search(plain(side.text)))
+        for side in (a, b)
+    )
+
+
+def may_conflict(a: Opinion, b: Opinion) -> bool:
+    """What can be ruled out without a model call."""
+    if opposed_verdicts(a, b):
+        return True
+    agree = any(b.verdicts.get(aspect) == sign for aspect, sign in a.verdicts.items())
+    return similarity(a, b) >= MIN_SIMILARITY and any(tension(a, b)) and not (agree or point_elsewhere(a, b))
+
+
+def conflict(judges: Judges, pairs: Sequence[Pair], model: Fitted) -> list[float]:
+    """The probability for each pair that `may_conflict`. Above 0.5 is yes."""
+    doubtful = [pair for pair in pairs if not opposed_verdicts(*pair)]
+    chances = iter(model.chances(conflict_features(judges, doubtful))[:, 1].tolist() if doubtful else [])
+    return [_OPPOSED_VERDICTS if opposed_verdicts(*pair) else next(chances) for pair in pairs]
+
+
+def conflict_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:
+    matters = cosines(judges, [(bare(a.text), bare(b.text)) for a, b in pairs])
+    rows = [
+        [*tension(a, b), similarity(a, b), matter, *shared_subject(a, b)]
+        for (a, b), matter in zip(pairs, matters, strict=True)
+    ]
+    return np.hstack([np.array(rows, dtype=np.float32), inferences(judges, pairs)])

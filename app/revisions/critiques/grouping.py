@@ -1,0 +1,71 @@
+"""Merges the stances that make the same point."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.judges.encoder import Floats
+from app.judges.review_judge import ReviewJudge
+from app.judges.same_point import MIN_SIMILARITY, may_be_same
+from app.revisions.critiques.sections import Sections
+from app.revisions.critiques.stances import Stance, are_comparable
+
+# These bound the work for each stance: how many neighbours it looks at, and how often it may be wrong.
+_NEIGHBOURS = 20
+_MISSES = 2
+_PASSES = 5
+
+
+def group(
+    stances: Sequence[Stance],
+    table: Floats,
+    opposed: set[frozenset[int]],
+    sections: Sections,
+    judge: ReviewJudge,
+) -> list[list[int]]:
+    """Groups of indexes, each with its leader first. `table` holds the stances' similarities.
+
+    Only leaders are judged against each other, so a likeness to a member pulls nothing into its group.
+    """
+    groups = {index: [index] for index in range(len(stances))}
+    apart = set(opposed)
+    misses = dict.fromkeys(groups, 0)
+
+    def may_join(ours: int, theirs: int) -> bool:
+        members = [stances[index] for index in groups[ours] + groups[theirs]]
+        return (
+            sum(member.earlier is not None for member in members) <= 1
+            and bool(frozenset.intersection(*(member.sides for member in members)))
+            and len({member.section for member in members if member.section in sections}) <= 1
+            and are_comparable(stances[ours], stances[theirs], sections)
+            and may_be_same(stances[ours].opinion, stances[theirs].opinion)
+            and not any(frozenset((a, b)) in apart for a in groups[ours] for b in groups[theirs])
+        )
+
+    def nearest(leader: int, leaders: list[int]) -> int | None:
+        closest = (leaders[at] for at in np.argsort(-table[leader, leaders], kind="stable")[:_NEIGHBOURS])
+        close = (other for other in closest if other != leader and table[leader, other] >= MIN_SIMILARITY)
+        return next((other for other in close if may_join(leader, other)), None)
+
+    for _ in range(_PASSES):
+        leaders = list(groups)
+        asking = [leader for leader in leaders if misses[leader] < _MISSES and not stances[leader].earlier]
+        wishes = {leader: other for leader in asking if (other := nearest(leader, leaders)) is not None}
+        pairs = sorted({(min(pair), max(pair)) for pair in wishes.items()})
+        chances = judge.same_point([(stances[a].opinion, stances[b].opinion) for a, b in pairs])
+        for chance, (a, b) in sorted(zip(chances, pairs, strict=True), key=lambda judged: -judged[0]):
+            if chance <= 0.5:
+                apart.add(frozenset((a, b)))
+                misses[a] += wishes.get(a) == b
+                misses[b] += wishes.get(b) == a
+            elif a in groups and b in groups and may_join(a, b):
+                stays, joins = sorted(
+                    (a, b), key=lambda leader: _claim_to_lead(stances[leader], groups[leader])
+                )
+                groups[stays] += groups.pop(joins)
+    return list(groups.values())
+
+
+def _claim_to_lead(stance: Stance, members: list[int]) -> tuple[bool, int, int]:
+    """An earlier point leads, then the larger group, then the shorter text, which is the more general."""
+    return stance.earlier is None, -len(members), len(stance.text)

@@ -1,0 +1,91 @@
+"""Critiques, however they were written, as one list of remarks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from app.revisions.critiques.markup import Passage, Review
+from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Category, Critique, Kind
+from app.revisions.critiques.scores import leading_score
+from app.text.sentences import sentences
+from app.wire import letters_of
+
+_CATEGORIES: dict[str, Category] = {letters_of(category): category for category in get_args(Category)}
+_PRIORITIES = {"critical": 1, "urgent": 1, "highest": 1, "high": 2, "medium": 3, "low": 4, "lowest": 5}
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One thing that one critic said. In prose it may take a few sentences."""
+
+    critic: str
+    sentences: tuple[str, ...]
+    kind: Kind | None  # None until prose is sorted
+    is_listed: bool = True  # the critic gave its kind
+    category: Category | None = None
+    section: str | None = None  # as the critic named it
+    heading: str | None = None  # in the review, above it
+    priority: int | None = None
+    in_item: bool = False  # prose under one bullet
+    position: int = 0  # in the prose; the order of a list means nothing
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
+
+@dataclass(frozen=True)
+class Reading:
+    critique: Critique  # with the score and verdict that its text gives
+    remarks: list[Remark]  # a paragraph of prose is still one remark
+
+
+def read(critique: Critique) -> Reading:
+    review = Review(critique.text or "")
+    remarks = list(remarks_in(critique, review))
+    score = review.score if critique.score is None else critique.score
+    filled = critique.model_copy(update={"score": score, "verdict": critique.verdict or review.verdict})
+    return Reading(filled, remarks)
+
+
+def remarks_in(critique: Critique, review: Review) -> Iterator[Remark]:
+    critic = critique.critic
+    lists: Sequence[tuple[Kind, list[str]]] = (
+        ("strength", critique.strengths),
+        ("weakness", critique.weaknesses),
+    )
+    for kind, texts in lists:
+        yield from (Remark(critic, (text.strip(),), kind) for text in texts)
+    for suggestion in critique.suggestions:
+        given = suggestion.model_dump(include={"category", "section", "priority"})
+        yield Remark(critic, (suggestion.text.strip(),), "suggestion", **given)
+    for passage in review:
+        yield _remark(critic, passage)
+
+
+def _remark(critic: str, passage: Passage) -> Remark:
+    whole = passage.is_item and (passage.kind is not None or passage.has_code)
+    remark = Remark(
+        critic,
+        (passage.text,) if whole else tuple(sentences(passage.text) or [passage.text]),
+        passage.kind,
+        is_listed=passage.kind is not None,
+        heading=passage.heading,
+        in_item=passage.is_item,
+    )
+    if passage.kind != "suggestion":
+        return remark
+    category = passage.fields.get("category")
+    return replace(
+        remark,
+        category=_CATEGORIES.get(letters_of(category), "other") if category else None,
+        section=passage.fields.get("section"),
+        priority=_priority(passage.fields.get("priority", "")),
+    )
+
+
+def _priority(written: str) -> int:
+    number, _ = leading_score(written.lstrip("Pp").partition("/")[0])
+    if number is not None:
+        return min(max(round(number), 1), 5)
+    return _PRIORITIES.get(letters_of(written.partition(" ")[0]), DEFAULT_PRIORITY)

@@ -1,0 +1,114 @@
+"""Fits the weights in app/judges/weights: `python -m benchmarks.fit_critiques DATA_FOLDER`."""
+
+import json
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+import app.judges
+from app.judges.conflict import conflict_features, may_conflict
+from app.judges.fitted import Fitted
+from app.judges.opinions import opposed_verdicts, read_opinions
+from app.judges.panel import Judges
+from app.judges.review_judge import ReviewJudge
+from app.judges.roles import ROLES, role_features
+from app.judges.same_point import may_be_same, same_point_features
+from app.settings import Settings
+
+EXAMPLES = Path(__file__).parent / "critique_examples"
+# F1000RD's tags, as our kinds.
+TAGS = {"Strength": "strength", "Weakness": "weakness", "Todo": "suggestion"}
+
+
+def load(folder):
+    """The public rows and our own examples, each with a `group` to split by."""
+    names = ("same_point_pairs", "review_pairs", "stance_pairs", "review_cases")
+    lines = {name: (Path(folder) / f"{name}.jsonl").read_text("utf-8").splitlines() for name in names}
+    data = {name: [json.loads(line) for line in lines[name]] for name in names}
+    return data | {f"own_{name}": list(_examples(name)) for name in ("roles", "same_point", "conflicts")}
+
+
+def _examples(name):
+    label = None
+    for number, line in enumerate((EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()):
+        if line.startswith("["):
+            label = line.strip("[]")
+        elif not line.startswith("#"):
+            a, _, b = line.partition(" | ")
+            yield {"a": a, "b": b, "label": label, "origin": "own examples", "group": f"{name}{number}"}
+
+
+def tagged_sentences(paper):
+    for review in paper["reviews"]:
+        for sentence in review["sentences"]:
+            text, tag = sentence.values()
+            yield review["critic"], " ".join(text.split()), TAGS.get(tag, "note")
+
+
+def fit(judges, data):
+    roles = _fit_roles(judges, data)
+
+    def read(texts):
+        return read_opinions(judges, [(text, None) for text in texts], roles)
+
+    def labelled(rows, yes):
+        pairs = zip(read([row["a"] for row in rows]), read([row["b"] for row in rows]), strict=True)
+        return [(pair, row["label"] == yes) for pair, row in zip(pairs, rows, strict=True)]
+
+    same = labelled(data["same_point_pairs"], "same") + 2 * labelled(data["own_same_point"], "same")
+    same = [(pair, label) for pair, label in same if may_be_same(*pair)]
+
+    # Nearly all pairs in real reviews are no conflict, and the model has to know that.
+    opposed = labelled(data["own_conflicts"], "conflict")
+    for paper in data["review_cases"]:
+        opinions = read([text for _, text, kind in tagged_sentences(paper) if kind != "note"])
+        opposed += [(pair, False) for pair in combinations(opinions, 2)]
+    opposed = [
+        (pair, label) for pair, label in opposed if may_conflict(*pair) and not opposed_verdicts(*pair)
+    ]
+
+    return ReviewJudge(
+        judges,
+        roles,
+        _fit_yes_or_no(judges, same_point_features, same, caution=0.2),
+        _fit_yes_or_no(judges, conflict_features, opposed, caution=0.0),
+    )
+
+
+def _fit_roles(judges, data):
+    rows = [(row["a"], row["label"]) for row in data["own_roles"]]
+    rows += [(text, kind) for paper in data["review_cases"] for _, text, kind in tagged_sentences(paper)]
+    texts = [text[:400] for text, _ in rows]
+    model = LogisticRegression(C=1.5, max_iter=1000)
+    model.fit(role_features(texts, judges.embed(texts)), [ROLES.index(kind) for _, kind in rows])
+    return Fitted(model.coef_, model.intercept_)
+
+
+def _fit_yes_or_no(judges, features_of, rows, *, caution):
+    """`caution` is taken off the log odds: a false yes does more harm than a missed one."""
+    features = features_of(judges, [pair for pair, _ in rows])
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
+    model = LogisticRegression(max_iter=1000).fit((features - mean) / spread, [label for _, label in rows])
+    weights = model.coef_[0] / spread
+    bias = model.intercept_[0] - weights @ mean - caution
+    return Fitted(np.stack([np.zeros_like(weights), weights]), np.array([0, bias]))
+
+
+def save(judge):
+    models = {
+        "roles": judge.role_model,
+        "same_point": judge.same_point_model,
+        "conflict": judge.conflict_model,
+    }
+    for name, model in models.items():
+        stored = {
+            part: np.round(getattr(model, part).astype(float), 4).tolist() for part in ("weights", "bias")
+        }
+        (Path(app.judges.__file__).parent / "weights" / f"{name}.json").write_text(json.dumps(stored) + "\n")
+
+
+if __name__ == "__main__":
+    save(fit(Judges(Settings()), load(sys.argv[1])))
