@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from app.sources.footnotes import without_footnotes
+from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
 
 _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
@@ -13,6 +13,7 @@ _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")
+_TYPEWRITER_QUOTES = re.compile(r"(?<!\S)`` ([^`\n]{1,600}?) ''")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)")
 
 _INLINE_TAGS = "a|abbr|b|big|cite|code|em|font|i|img|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
@@ -26,7 +27,6 @@ _TAG = re.compile(
     re.I,
 )
 _HIDDEN_START = re.compile(r"<(script|style)\b[^<>]{0,500}>|<!--", re.I)
-_EXPONENT = re.compile(r"(?<=\d)<sup>([-−]?\d{1,3})</sup>")
 _MOST_PASSES = 6
 
 
@@ -53,7 +53,7 @@ def _clean_once(text: str) -> str:
         code.append(found[0])
         return "\x00"
 
-    prose = _CODE.sub(set_aside, _visible(text).strip())
+    prose = _CODE.sub(set_aside, _TYPEWRITER_QUOTES.sub(r'"\1"', _visible(text).strip()))
     cleaned = _decode_entities(_without_tags(_without_hidden(prose)))
     cleaned = _rejoin_punctuation(without_footnotes(without_markdown(cleaned)))
     if cleaned != prose:
@@ -94,7 +94,7 @@ def _without_tags(text: str) -> str:
             return " | " if tag["closing"] else ""
         return "\n" if tag["block"] else ""
 
-    return _TAG.sub(replace, _EXPONENT.sub(r"^\1", text))
+    return _TAG.sub(replace, read_superscripts(text))
 
 
 def _decode_entities(text: str) -> str:

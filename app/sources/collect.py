@@ -49,8 +49,10 @@ def validate(
         if (name := _own_id(source)) and places.setdefault(name, place) != place:
             detail = f"The id {name[:80]!r} is already that of {pointer}/{places[name]}."
             raise InvalidRequest(detail, code="duplicate_source_id", pointer=f"{pointer}/{place}/id")
-    hits = sum(len(reading.hits) for _, reading in _readings(responses))
-    enforce(len(sources) + hits, "sources", "/search_responses")
+    count = len(sources)
+    for at, reading in _readings(responses):
+        count += len(reading.hits)
+        enforce(count, "sources", at)
 
 
 def collect(

@@ -8,12 +8,21 @@ _EDITORS_NOTE = (
 )
 _NUMBER = r"[1-9]\d{0,2}"
 _MARK = rf"\[ ?(?:{_EDITORS_NOTE}|{_NUMBER}(?: ?[,–-] ?{_NUMBER}){{0,9}}|[a-z]) ?\]"
-_MARKS = re.compile(rf"(?P<space> ?)(?P<marks>{_MARK}(?: ?{_MARK})*+)")
+_MARKS = re.compile(rf"(?P<space> ?)(?P<marks>{_MARK}(?:,? ?{_MARK})*+)")
 _CERTAIN = re.compile(rf"\[ ?(?:{_EDITORS_NOTE}) ?\]|\[ \w+ \]")
 _AFTER_A_SENTENCE = re.compile(rf"[a-z][.,]\[{_NUMBER}\]")
 _BRACKETS_AS_VALUE = re.compile(
     r"[=+*<>(\[{|]|returns?|prints?|gives|yields|is|array|list|vector|index|interval|range|shape"
 )
+_RAISED_NOTE = re.compile(
+    r"(?:(?<=[.,;:!?”])|(?<=\d{4}))<sup\b[^<>]{0,200}>(?:<a\b[^<>]{0,300}>)?[\d,–]{1,20}(?:</a>)?</sup>"
+)
+_EXPONENT = re.compile(r"(?<=\d)<sup>([-−]?\d{1,3})</sup>")
+
+
+def read_superscripts(markup: str) -> str:
+    """Without its tags, a raised number would run into the figure before it."""
+    return _EXPONENT.sub(r"^\1", _RAISED_NOTE.sub("", markup))
 
 
 def without_footnotes(text: str) -> str:
@@ -37,8 +46,11 @@ def _is_footnote(marks: str, word: str, spaced: bool, following: str, has_footno
         return word != "="
     ends_clause = word.endswith((".", "!", "?", '"', "”", "’", "。", "、", "%"))
     if marks[1].isalpha():  # `[t]he` is a quotation's own change of case
-        return not spaced and (ends_clause or word.endswith(",")) and not following[:1].isalpha()
+        after_words = ends_clause or word.endswith(",") or bool(re.fullmatch(r"\d+\)?", word))
+        return after_words and not spaced and not following[:1].isalpha()
     if ends_clause or (not spaced and word.endswith((",", ";", ":"))):
+        return True
+    if "],[" in marks and word.isalpha():
         return True
     if re.search(r"[,–-]", marks):  # as likely a list or an interval
         return False

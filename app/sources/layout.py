@@ -11,8 +11,8 @@ from app.text.words import STOP_WORDS
 
 _BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
 _TABLE_RULE = re.compile(r"[-|: \t]+")
-_PARAGRAPH = re.compile(r"(?m)(?:^[^\S\n]*+\S[^\n]*+\n?)++")
-_LINE = re.compile(r"[^\n]+")
+_PARAGRAPH = re.compile(r"(?:\S[^\n]*+\n?[^\S\n]*+)++")
+_LINE = re.compile(r"\S[^\n]*")
 _WRAPPED_WIDTHS = range(45, 121)
 
 
@@ -23,14 +23,29 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[Block]:
-    done = 0
-    for code in FENCED_CODE.finditer(text):
+    done = _end_of_run_in_title(text)
+    if done:
+        yield Block("prose", Span(0, done))
+    for code in FENCED_CODE.finditer(text, done):
         yield from _text_blocks(text, done, code.start())
         body_start = text.index("\n", code.start())
         body = text[body_start : code.end()].rstrip(code["fence"][0])
         yield Block("code", trimmed(text, body_start, body_start + len(body)))
         done = code.end()
     yield from _text_blocks(text, done, len(text))
+
+
+def _end_of_run_in_title(text: str) -> int:
+    """A flattened page may open with its title, and then its subject: "Ada King Ada Byron King was"."""
+    words = text[:300].partition("\n")[0].split(" ")
+    for length in range(2, 9):
+        title, following = words[:length], words[length : 2 * length + 3]
+        repeats = following[:1] == title[:1] or following[:2] == ["The", title[0]]
+        is_name = title[0].istitle() and title[0].isalpha() and title[-1][-1:].isalnum()
+        is_name = is_name and title[-1] not in STOP_WORDS
+        if repeats and is_name and set(title) <= {word.rstrip(",") for word in following}:
+            return len(" ".join(title))
+    return 0
 
 
 def _text_blocks(text: str, start: int, end: int) -> Iterator[Block]:
@@ -85,6 +100,7 @@ def _runs_on(line: str, following: str, wrapped: bool) -> bool:
     if line.endswith(",") or (last_word in STOP_WORDS and len(line) > 25):
         return True
     if following[0].islower():
-        return " " in line and not line.endswith((".", "!", "?")) and not following.startswith("http")
+        in_a_menu = len(line) <= 25 and not re.search(r"[.,!?]", following)
+        return not (in_a_menu or line.endswith((".", "!", "?")) or following.startswith("http"))
     is_title = all(word[0].isupper() for word in line.split() if len(word) > 4)
     return wrapped and not is_title

@@ -18,8 +18,8 @@ _BARE_IMAGE = re.compile(r"!\[[^\[\]\x00]{0,500}\]")
 _BARE_LINK = re.compile(r"\[(?!\.\.\.\]|…\]|\d{1,3}\])([^\[\]]{0,500})\]")
 _LINE_OF_BARE_LINK = re.compile(r"(?m)^(?:[*-] )?\[[^\[\]\n]{0,200}\] ?$")
 _HEADING = re.compile(
-    r"(?m)(?:^ {0,3}(?:#{2,6}|#(?= [^a-z]))|(?<![#\n])#{2,6}(?= [A-Z0-9*])|(?<=[.!?] )#(?= [A-Z]))"
-    r" +((?:(?!#+ |\. [A-Z#>|])[^\n]){1,200}+(?:\.(?= )|$|(?=#+ )))?"
+    r"(?m)(?:^ {0,3}(?:#{2,6}|#(?= [^a-z]))|(?<![#\n])#{2,6}(?= [A-Z0-9*])|(?<=[.!?] )#(?= [a-z]{0,9}[A-Z]))"
+    r" +((?:(?!#+ |\. [A-Z#>|])[^\n]){1,200}+(?:\. |$|(?=#+ )))?"
 )
 _STRONG = re.compile(r"(?<![\w*])\*{2,4}(?=[^\s*])([^*\n]{1,500})(?<=\S)\*{2,4}")
 _EMPHASIS = re.compile(r"(?<![\w*)\\])\*(?=[^\W_]|[\"“])([^*\n]{1,300})(?<=[^\s(/\\])\*(?![\w*])")
@@ -33,12 +33,15 @@ def without_markdown(text: str) -> str:
     text = _LINK.sub(_link_text, _IMAGE.sub("", text))
     if len(_LINE_OF_BARE_LINK.findall(text)) >= 3 or "![]" in text:
         text = _without_bare_links(text)
-    text = _HEADING.sub(
-        lambda heading: f"\n\n{(heading[1] or '').lstrip()}" + "\n\n" * bool(heading[1]), text
-    )
+    text = _HEADING.sub(_heading_apart, text)
     text = _EMPHASIS.sub(r"\1", _STRONG.sub(r"\1", text))
     text = _ESCAPE.sub("", _UNDERSCORED.sub(r"\2", text))
     return _EMPTY_LINE.sub("", _QUOTE_MARK.sub("", text))
+
+
+def _heading_apart(heading: re.Match[str]) -> str:
+    title = (heading[1] or "").removesuffix(". ").strip()  # a scraper's full stop between two lines
+    return f"\n\n{title}\n\n" if title else "\n\n"
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -22,6 +22,13 @@ _ABBREVIATION = re.compile(
 _PLACES_TO_CUT = [
     re.compile(place) for place in (r"[a-z]{2}[.!?][\"”)]? ", r"\n|[;:] |；", r", |[，、]", " ")
 ]
+_LOWER_CASE_SUBJECT = re.compile(
+    r"(?!(?:and|but|or|that|which|who|it|he|she|there|this)\b)[\w-]+(?:[._]\w[\w.()]* [a-z]| is (?:an?|the) )"
+)
+_LOWER_CASE_IN_TITLES = re.compile(r"an?|and|at|by|for|in|of|on|the|to|de|del|la|van|von|vs?\.?|etc\.")
+_OPENING_WORDS = {word.capitalize() for word in STOP_WORDS} - {"I", "May", "Will"}
+_SENTENCE_MARK = re.compile(r"[^\w ,:'-]")
+_WINDOW = 2_000
 _LONGEST_HEADING = 120
 
 
@@ -82,8 +89,8 @@ def _stretches(text: str, block: Span) -> Iterator[tuple[Span, bool, bool]]:
 def _sentences(text: str, stretch: Span, cut_before: bool, cut_after: bool) -> Iterator[tuple[Span, bool]]:
     for sentence in _sentence_spans(text, stretch):
         # A capital after an ellipsis may be a name in mid-sentence; "The" or "In" is a real start.
-        opening = sentence.of(text)[:20].partition(" ")[0].lower()
-        starts = not (cut_before and sentence.start == stretch.start) or opening in STOP_WORDS
+        opening = sentence.of(text)[:20].partition(" ")[0]
+        starts = not (cut_before and sentence.start == stretch.start) or opening in _OPENING_WORDS
         for span in _short_enough(text, sentence):
             words = span.of(text)
             ends = bool(_FINISHED.search(words[-4:]))
@@ -97,15 +104,35 @@ def _sentences(text: str, stretch: Span, cut_before: bool, cut_after: bool) -> I
 def _sentence_spans(text: str, stretch: Span) -> list[Span]:
     piece = stretch.of(text)
     spans: list[Span] = []
-    for start, end in sentence_spans(piece.replace("\n", " ")):
+    for start, end in _breaks(piece.replace("\n", " ")):
         if spans and _is_false_break(piece, spans[-1].end, start):
             start = spans.pop().start
         spans.append(Span(start, end))
     return [Span(stretch.start + start, stretch.start + end) for start, end in spans]
 
 
+def _breaks(text: str) -> Iterator[Span]:
+    """A window at a time: on some texts the splitter's time grows with the square of their length."""
+    start = 0
+    while start < len(text):
+        window = text[start : start + _WINDOW]
+        found = sentence_spans(window) if _SENTENCE_MARK.search(window) else [trimmed(window, 0, len(window))]
+        advance = len(window)
+        if start + advance < len(text):
+            # The last sentence may go on, so the next window begins with it, or else with a whole word.
+            if len(found) > 1 and found[-1].start >= _WINDOW // 4:
+                advance = found.pop().start
+            else:
+                advance = window.rfind(" ", _WINDOW // 2) + 1 or advance
+                found = [trimmed(window, span.start, min(span.end, advance)) for span in found]
+        yield from (Span(start + first, start + last) for first, last in found if first < last)
+        start += advance
+
+
 def _is_false_break(text: str, end: int, start: int) -> bool:
     before, after = text[max(0, end - 12) : end], text[start : start + 2]
+    if before[-1].isalnum() or before[-1] == ",":  # the edge of a window
+        return True
     if end == start and before.endswith("."):  # "ASP.NET", but not "at school.The next"
         return not (after.istitle() and after[-1] != "." and before[-3:].islower())
     return bool(_ABBREVIATION.search(before)) and not (
@@ -131,9 +158,10 @@ def _has_words(text: str) -> bool:
 def _reads_as_sentence(text: str) -> bool:
     """False for the tail of a sentence, and for a label or a title that merely ends in a full stop."""
     first, *others = text.split()
-    if (first.islower() and first[0].isalpha()) or first[0] in ",;:)]." or " | " in text:
+    if first[0] in ",;:)]." or " | " in text:
         return False
-    if text.upper() == text.lower() or (not text[-1].isascii() and text[-1] not in "”’»"):
-        return any(character.isalpha() for character in text)  # a script without capitals
-    lower_case = [word for word in others if word[0].islower()]
-    return any(word not in ("of", "the", "and", "a", "in", "for", "by", "to", "on") for word in lower_case)
+    if first.islower() and first[0].isalpha() and not _LOWER_CASE_SUBJECT.match(text):
+        return False
+    if text.upper() == text.lower() or text[-1] in "。！？؟।」』":  # a script without capitals
+        return any(character.isalpha() for character in text)
+    return any(word[0].islower() and not _LOWER_CASE_IN_TITLES.fullmatch(word) for word in others)

@@ -8,6 +8,7 @@ from app.sources.addresses import host_name
 from app.sources.readers.reading import Hit, Json, Reading, Support, as_list, as_object, as_text, hit, objects
 from app.text.sentences import Span, trimmed
 
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _MOST_SUPPORTS = 2_000
 _SEARCH_RADIUS = 20_000  # bytes on either side of where a segment claims to be
 
@@ -26,19 +27,19 @@ def read(events: Sequence[Json], *, streamed: bool) -> Reading:
     text = "".join(parts)
     grounding = [as_object(_get(candidate, "groundingMetadata")) for candidate in candidates]
 
-    def latest(name: str) -> tuple[int, Any]:
-        values = [(place, value) for place, found in enumerate(grounding) if (value := _get(found, name))]
-        return values[-1] if values else (0, None)
-
-    event, chunks = latest("groundingChunks")
-    pointer = f"/{event}" * streamed + "/candidates/0/groundingMetadata/groundingChunks"
-    hits = [_hit(f"{pointer}/{place}", chunk) for place, chunk in enumerate(objects(chunks))]
-    claimed = objects(latest("groundingSupports")[1])
+    hits = [
+        _hit(f"/{event}" * streamed + f"/candidates/0/groundingMetadata/groundingChunks/{place}", chunk)
+        for event, place, chunk in _gathered(grounding, "groundingChunks")
+    ]
+    claimed = [support for _, _, support in _gathered(grounding, "groundingSupports")]
+    queries = (query for found in grounding for query in as_list(_get(found, "webSearchQueries")))
+    entry_points = (as_object(_get(found, "searchEntryPoint")) for found in reversed(grounding))
+    suggestions = (_get(entry_point, "renderedContent") for entry_point in entry_points)
     # A stream counts its offsets over the joined text.
     supports = list(_supports(claimed[:_MOST_SUPPORTS], [text] if len(events) > 1 else parts, len(hits)))
     problems = list(_problems(events, candidates, text))
     if lost := len(claimed) - len(supports):
-        detail = f"{lost} of Gemini's {len(claimed)} grounding supports match no text or no source."
+        detail = f"{lost} of Gemini's {len(claimed)} grounding supports could not be tied to text and source."
         problems.append(("anchor_dropped", detail))
     if text.strip() and not claimed:
         problems.append(("not_grounded", "Gemini tied none of its answer to a source."))
@@ -47,9 +48,22 @@ def read(events: Sequence[Json], *, streamed: bool) -> Reading:
         problems,
         text,
         supports,
-        tuple(filter(as_text, as_list(latest("webSearchQueries")[1]))),
-        as_text(_get(as_object(latest("searchEntryPoint")[1]), "renderedContent")) or None,
+        tuple(dict.fromkeys(filter(as_text, queries))),
+        next(filter(as_text, suggestions), None),
     )
+
+
+def _gathered(grounding: Sequence[Json], name: str) -> list[tuple[int, int, Json]]:
+    """Entries with their event and place. A later event may repeat the list so far, or add to it."""
+    gathered: list[tuple[int, int, Json]] = []
+    for event, metadata in enumerate(grounding):
+        entries = objects(_get(metadata, name))
+        repeats = len(entries) >= len(gathered) and all(
+            earlier == entry for (_, _, earlier), entry in zip(gathered, entries, strict=False)
+        )
+        known = len(gathered) if repeats else 0
+        gathered += [(event, place, entry) for place, entry in enumerate(entries) if place >= known]
+    return gathered
 
 
 def _get(holder: Json, name: str) -> Any:
@@ -113,6 +127,7 @@ def _locate(segment: Json, offset: int, encoded: bytes) -> Span | None:
     start, end = offset + _number(segment, "startIndex"), offset + _number(segment, "endIndex")
     wanted = _utf8(as_text(segment.get("text")).strip())
     if not wanted:
+        end += encoded[end : end + 1] in (b".", b"!", b"?")
         return Span(start, min(end, len(encoded))) if start < min(end, len(encoded)) else None
     start = min(start, len(encoded))
     after = encoded.find(wanted, start, start + len(wanted) + _SEARCH_RADIUS)
@@ -125,7 +140,7 @@ def _in_characters(encoded: bytes, offsets: Sequence[int]) -> dict[int, int]:
     """An offset inside a character moves to that character's end."""
     counts, done, count = {}, 0, 0
     for offset in sorted(offsets):
-        count += sum(byte & 0xC0 != 0x80 for byte in encoded[done:offset])
+        count += len(encoded[done:offset].translate(None, _CONTINUATION_BYTES))
         counts[offset], done = count, offset
     return counts
 

@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from app.sources.footnotes import read_superscripts
+
 
 class Page(NamedTuple):
     text: str
@@ -16,6 +18,7 @@ _PUBLISHED = (
     " or @name='citation_publication_date' or @name='DC.date.issued']/@content"
     "|//time[@itemprop='datePublished' or @pubdate]/@datetime"
 )
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BLOCKS = "p div section blockquote h1 h2 h3 h4 h5 h6 ul ol dl table figure header footer aside"
 _MARKS = dict.fromkeys(_BLOCKS.split(), ("\n\n", "\n\n")) | {
     "br": ("\n", ""),
@@ -36,10 +39,14 @@ def read_page(markup: str) -> Page:
     from lxml import etree
     from lxml.html import HTMLParser, document_fromstring
 
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     try:
-        tree = document_fromstring(markup.encode(errors="replace"), HTMLParser(encoding="utf-8"))
+        tree = document_fromstring(read_superscripts(markup).encode(errors="replace"), parser)
     except etree.ParserError:
         return Page("", None, None)
+    for element in tree.iter():  # lxml reads these characters, but fails when it has to move them
+        element.text = element.text and _NOT_XML.sub("", element.text)
+        element.tail = element.tail and _NOT_XML.sub("", element.tail)
     title = tree.xpath("string(//head/title)") or tree.xpath("string(//h1)")
     # Only a date that the page declares: one that is found in its text may be about anything.
     declared = tree.xpath(_PUBLISHED) or re.findall(r'"datePublished" ?: ?"([^"]{8,40})"', markup)

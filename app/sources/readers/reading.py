@@ -7,6 +7,12 @@ from app.sources.schemas import SourceInput
 
 Json = dict[str, Any]
 
+_LONGEST_LIST = 10_000  # far more than any provider sends
+
+
+class ListTooLong(Exception):
+    pass
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -39,7 +45,11 @@ def as_text(value: Any) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    if len(value) > _LONGEST_LIST:
+        raise ListTooLong(f"It holds a list of {len(value):,} entries; the limit is {_LONGEST_LIST:,}.")
+    return value
 
 
 def as_object(value: Any) -> Json:

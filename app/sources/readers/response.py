@@ -5,13 +5,20 @@ from typing import Any
 
 from app.errors import InvalidRequest
 from app.sources.readers import brave, exa, gemini, google, tavily
-from app.sources.readers.reading import Json, Reading, as_object, as_text, objects
+from app.sources.readers.reading import Json, ListTooLong, Reading, as_object, as_text, objects
 
 # Exa comes last, because it takes any list of results with addresses.
 _SEARCH_ENGINES = (google, brave, tavily, exa)
 
 
 def read_response(body: Any, pointer: str) -> Reading:
+    try:
+        return _read(body, pointer)
+    except ListTooLong as error:
+        raise InvalidRequest(str(error), code="limit_exceeded", pointer=pointer) from None
+
+
+def _read(body: Any, pointer: str) -> Reading:
     events = objects(body) if isinstance(body, list) else [as_object(body)]
     errors = [("search_failed", f"The search failed: {error}") for error in filter(None, map(_error, events))]
     if any(map(gemini.recognises, events)):

@@ -34,4 +34,4 @@ def read(body: Json) -> Reading:
 
 def _with_lines(content: str) -> str:
     """Tavily joins a page's lines with a full stop, whatever they end in."""
-    return re.sub(r"(?<=[|:])\. |(?<=\.) (?=\| |[*-] [A-Z*\[])", "\n", content)
+    return re.sub(r"(?<=[|:])\. |(?<=[.?!]) (?=\| |[*-] [A-Z*\[])", "\n", content)

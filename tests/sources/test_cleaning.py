@@ -1,0 +1,73 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.sources.cleaning import clean_text
+
+
+@pytest.mark.parametrize(
+    ("scraped", "clean"),
+    [
+        ("The <strong>ferry</strong> is Ana&#x27;s &amp; Bo&rsquo;s.", "The ferry is Ana's & Bo’s."),
+        ("Salt &amp;amp; pepper", "Salt & pepper"),
+        ("One<br>Two", "One\nTwo"),
+        ("It holds 10<sup>6</sup> litres.", "It holds 10^6 litres."),
+        ("<p>Open.</p><script>track('x')</script><!-- menu -->", "Open."),
+        ("See ![a map](/m.png) the [old port](https://a.example/Port_(old)).", "See the old port."),
+        ("# Ferries\nThey run **daily**, in *all* weather.", "Ferries\n\nThey run daily, in all weather."),
+        ("## Fares. # Adults. A ticket is $4. ## Pets", "Fares\n\nAdults\n\nA ticket is $4.\n\nPets"),
+        (
+            "[Home] \n[Shop] \n![] \nThe [port] opened, and**soon**grew.",
+            "Home\nShop\n\nThe port opened, and soon grew.",
+        ),
+        ("It opened in 1932.[7][8] It is long.[a]", "It opened in 1932. It is long."),
+        ("It opened in 1932[7] in Sydney[8] at noon [9].", "It opened in 1932 in Sydney at noon."),
+        ("It is long.[3] The arch[4] holds items[1].", "It is long. The arch holds items[1]."),
+        ("It opened.[1, 2] It grew.[3–5]It closed.", "It opened. It grew. It closed."),
+        ("The cause is elusive[1],[2],[3].", "The cause is elusive."),
+        ("It opened.[[2]](https://a.example/#note-2) It grew.", "It opened. It grew."),
+        ("History[edit]\nIt is old.[citation needed]", "History\nIt is old."),
+        (
+            "It is old , grey , and long . [ 1 ] It 's `` the Arch '' .",
+            'It is old, grey, and long. It\'s "the Arch".',
+        ),
+        ("\ufeffRed\x1b[31m\x00 and\xa0gre\u200ben\ud800.\r\nBlue.", "Red and green.\nBlue."),
+        ("橋は開通した[3]。", "橋は開通した。"),
+    ],
+)
+def test_debris_is_removed(scraped, clean):
+    assert clean_text(scraped) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If a < b and c > d, use List<int> or Map<K, V>.",
+        "The <div> element and the <script> tag are common, and x<b and y>a.",
+        "Read items[1], grid[2][3], f(x)[1] and handlers[name](event); x = [1] is a list.",
+        "Values lie in [1, 5], and [t]he rest are [sic] zero.",
+        "Use `a.[1] **b** &amp; <b>c</b>` here.",
+        "Run it:\n\n```python\n# Comment\nx  =  y.[1]  \n\n\n\nprint('<b>a</b>')\n```\n\nDone.",
+        "2 * 3 * 4 is 24, 2**3 and 4**2 differ, and f(*args, **kwargs) calls __init__ on *.py and *.md.",
+        "C# is #1 at AT&T: see https://a.example/?a=1&copy=2.",
+        "Two spaces.  Then more.\n\n- An item\n  - Another\n\n| a | b |\n|---|---|\n| 1 | 2 |",
+        "A family 👨‍👩‍👧 and می‌خواهم.",
+    ],
+)
+def test_clean_text_and_code_come_through_unchanged(text):
+    assert clean_text(text) == text
+
+
+PIECES = (
+    "<b> </b> <br> <!-- --> &amp; &lt; &#91; &#0; [ ] [1] ( ) (/a) ![] * ** # ## ` ``` '' . , > "
+    "| - _ \\ A word 7"
+)
+debris = st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n", "\r", "\x00"]), max_size=25).map("".join)
+
+
+@settings(max_examples=400)
+@given(debris | st.text())
+def test_cleaning_twice_changes_nothing(text):
+    once = clean_text(text)
+    assert clean_text(once) == once
+    assert "\x00" not in once

@@ -1,0 +1,118 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.sources.passages import MAX_PASSAGE_CHARACTERS, passages
+from app.sources.source import Source
+
+
+def cut(text):
+    return passages(Source("1", text))
+
+
+def shown(text):
+    return ["~" * passage.fragment + passage.text for passage in cut(text)]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Dr. Lee met J. R. Hale at No. 5 in the U.S. Army camp.",
+        "It weighs approx. 3 kg, as Fig. 2 shows.",
+        "It runs on ASP.NET and Node.js at version 3.11.",
+        "pandas is a library for tables.",
+        "The port was planned by the\nHarbour Trust in the autumn.",
+        "The northern pier was planned and then built by the engineer Mara\nHolt in the autumn.",
+        "橋は1932年に開通した。",
+    ],
+)
+def test_a_sentence_stays_whole(sentence):
+    assert shown(f"{sentence} It is old.") == [sentence, "It is old."]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "It opened in ... was shut. It is old. The toll ...",
+            ["~It opened in", "~was shut.", "It is old.", "~The toll"],
+        ),
+        ("... Danish crews built it. ... Work ended late.", ["~Danish crews built it.", "Work ended late."]),
+        (
+            "Tolls … The toll is low.... It was [...] high.",
+            ["~Tolls", "The toll is low.", "~It was", "~high."],
+        ),
+        ("It was made in the U.S. ...", ["~It was made in the U.S."]),
+        ("Piers · North Pier ; South Pier · 1932", ["~Piers", "~North Pier", "~South Pier", "~1932"]),
+        ("Home\nAbout Us\nKey Points.\nIt is old.", ["~Home", "~About Us", "~Key Points.", "It is old."]),
+        ("Mara Holt Mara Jane Holt was an engineer.", ["~Mara Holt", "Mara Jane Holt was an engineer."]),
+        ("Boats left the port.They came back.", ["Boats left the port.", "They came back."]),
+        ("```py\nx = a.b. C = 1\nprint(x...)\n```", ["~x = a.b. C = 1\nprint(x...)"]),
+    ],
+)
+def test_fragments_are_told_from_sentences(text, expected):
+    assert shown(text) == expected
+
+
+def test_context_is_the_previous_sentence_or_else_the_heading():
+    found = cut("Mara Holt\n\nShe was an engineer. She built piers. ... He left early.")
+    assert [passage.context for passage in found] == ["", "Mara Holt", "She was an engineer.", "Mara Holt"]
+
+
+def test_list_items_carry_their_lead_in():
+    found = cut("The port has two piers:\n- North Pier\n2. South Pier")
+    assert [(item.text, item.context) for item in found[1:]] == [
+        ("North Pier", "The port has two piers:"),
+        ("South Pier", "The port has two piers:"),
+    ]
+
+
+def test_rows_carry_their_header():
+    _, *rows = cut("| Pier | Built |\n|---|---|\n| North | 1932 |\n| St. Anne. | 1940 |")
+    assert [(row.text, row.context, row.fragment) for row in rows] == [
+        ("North | 1932", "Pier | Built", True),
+        ("St. Anne. | 1940", "Pier | Built", True),
+    ]
+
+
+def test_a_run_on_stretch_is_cut_between_words_into_fragments():
+    text = "Boats and " * 300 + "more."
+    found = cut(text)
+    assert " ".join(passage.text for passage in found) == text
+    assert all(passage.fragment and len(passage.text) <= MAX_PASSAGE_CHARACTERS for passage in found)
+
+
+PIECES = [
+    "Pier",
+    "was old",
+    ".",
+    " ",
+    "\n",
+    "\n\n",
+    " ... ",
+    "…",
+    " · ",
+    "|",
+    "- ",
+    '"',
+    "橋。",
+    "😀",
+    "x" * 700,
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_passages_lose_no_word_and_cross_no_ellipsis(text):
+    found = [passage.text for passage in cut(text)]
+    assert [*filter(str.isalpha, "".join(found))] == [*filter(str.isalpha, text)]
+    for words in found:
+        assert words == words.strip()
+        assert 0 < len(words) <= MAX_PASSAGE_CHARACTERS
+        assert "…" not in words
+        assert " ... " not in words
+
+
+def test_a_long_paragraph_is_split_as_a_short_one_is():
+    sentences = [f"Dr. Lee saw boat {number} leave the port." for number in range(300)]
+    assert shown(" ".join(sentences)) == sentences

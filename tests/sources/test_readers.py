@@ -1,0 +1,176 @@
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.errors import InvalidRequest
+from app.sources.passages import passages
+
+pytestmark = pytest.mark.filterwarnings("ignore:SOCKS support")  # on importing trafilatura
+
+URL = "https://port.example/pier"
+PAGE = {"url": URL, "title": "Pier"}
+MADE_UP = "A model wrote this."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {
+            "kind": "customsearch#search",
+            "items": [{"link": URL, "title": "Pier", "snippet": "Mar 4, 2020 ... It is \nold."}],
+        },
+        {
+            "answer": MADE_UP,
+            "results": [
+                PAGE
+                | {
+                    "content": "It is",
+                    "raw_content": "It is old.",
+                    "published_date": "Wed, 04 Mar 2020 10:00:00 GMT",
+                }
+            ],
+        },
+        {
+            "type": "search",
+            "summarizer": {"key": MADE_UP},
+            "web": {
+                "results": [PAGE | {"description": "It is <strong>old</strong>.", "age": "March 4, 2020"}]
+            },
+        },
+        {
+            "type": "news",
+            "results": [
+                PAGE | {"description": "It is old.", "age": "2 days ago", "page_age": "2020-03-04T10:00:00"}
+            ],
+        },
+        {
+            "requestId": "r",
+            "results": [
+                PAGE
+                | {
+                    "text": "It is old.",
+                    "highlights": ["is old"],
+                    "summary": MADE_UP,
+                    "publishedDate": "2020-03-04",
+                }
+            ],
+        },
+        {
+            "answer": MADE_UP,
+            "citations": [PAGE | {"highlights": ["It is old."], "publishedDate": "2020-03-04"}],
+        },
+    ],
+    ids=["google", "tavily", "brave", "brave-news", "exa", "exa-answer"],
+)
+def test_each_provider_gives_the_same_source_and_none_of_its_own_words(gather, warned, body):
+    found = gather(responses=[body])
+    [source] = found.sources
+    assert (source.url, source.title, source.text) == (URL, "Pier", "It is old.")
+    assert (source.published_at, found.grounded, warned) == (date(2020, 3, 4), [], [])
+
+
+def test_every_section_of_brave_is_read(gather):
+    sections = {
+        "web": {"description": "The pier was", "extra_snippets": ["built of stone."]},
+        "infobox": {
+            "long_desc": "A pier.",
+            "attributes": [["Owners", "<a href='/a'>Ana</a><br>Bo"], ["Map", None]],
+        },
+        "faq": {"question": "Is it open?", "answer": "It is open daily."},
+        "discussions": {"data": {"top_comment": "Go at dawn."}},
+    }
+    found = gather(responses=[{name: {"results": [PAGE | result]} for name, result in sections.items()}])
+    assert [[passage.text for passage in passages(source)] for source in found.sources] == [
+        ["The pier was", "built of stone."],
+        ["A pier.", "Owners: Ana, Bo"],
+        ["Is it open?", "It is open daily."],
+        ["Go at dawn."],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        ({"error": {"code": 429, "message": "Quota exceeded"}}, "search_failed"),
+        ([{"error": {"code": 503}}], "search_failed"),
+        ({"detail": {"error": "Unauthorized"}}, "search_failed"),
+        ({"type": "ErrorResponse", "error": {"detail": "Too many requests"}}, "search_failed"),
+        ({"requestId": "r", "error": "No credit"}, "search_failed"),
+        ({"promptFeedback": {"blockReason": "SAFETY"}}, "search_failed"),
+        ({"candidates": [{"finishReason": "RECITATION"}]}, "search_failed"),
+        ({"kind": "customsearch#search"}, "no_results"),
+        ({"type": "search"}, "no_results"),
+        ({"results": []}, "no_results"),
+    ],
+)
+def test_a_failed_or_empty_search_is_a_warning(gather, warned, body, code):
+    found = gather(responses=[body])
+    assert (found.sources, found.grounded, warned) == ([], [], [(code, "/search_responses/0")])
+
+
+KEYS = (
+    "candidates content parts text groundingMetadata groundingChunks groundingSupports segment "
+    "endIndex web results url items link attributes highlights error"
+)
+json_values = st.recursive(
+    st.sampled_from([None, True, -1, 2.5, "", "x", URL]),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4)
+    ),
+)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(["candidates", "results", "items"]), json_values)
+def test_a_malformed_body_is_read_or_refused(gather, key, value):
+    with suppress(InvalidRequest):
+        found = gather(responses=[{key: [value], "web": {"results": [value]}}])
+        assert all(source.text or source.url or source.title for source in found.sources)
+
+
+def test_a_page_is_reduced_to_its_main_text(read):
+    story = "The north pier was built of granite, which came by barge from a quarry up the river. " * 4
+    source = read(
+        text=None,
+        html=f"""<!doctype html><html><head><meta charset="iso-8859-1"><title>Pier &amp; café</title>
+        <meta property="article:published_time" content="2020-03-04T10:00:00Z"><script>track()</script></head>
+        <body><nav><a href="/">Home</a></nav><article><h1>North pier</h1><p>{story}</p>
+        <p>It <b>opened</b> in 1932.<sup class="reference"><a href="#n">[1]</a></sup></p>
+        <table><tr><th>Pier</th><th>Metres</th></tr><tr><td>North</td><td>310</td></tr></table></article>
+        <footer>All rights reserved</footer></body></html>""",
+    )
+    found = passages(source)
+    assert (source.title, source.published_at) == ("Pier & café", date(2020, 3, 4))
+    assert source.text.startswith(f"North pier\n\n{story.strip()}\n\nIt opened in 1932.\n")
+    assert (found[-1].text, found[-1].context) == ("North | 310", "Pier | Metres")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("It is <b>old</b>,\n  and a &lt; b.", "It is old, and a < b."),
+        (
+            "<h2>Piers</h2><ul><li>North</li><li>South</li></ul><style>p {}</style>",
+            "Piers\n\n- North\n- South",
+        ),
+        (
+            "<p>Use <code>a.[1]</code>:</p><pre><code>if a:\n  b()</code></pre>",
+            "Use `a.[1]`:\n\n```\nif a:\n  b()\n```",
+        ),
+        ("<html><body><p>It is old.</p></body></html>", "It is old."),
+        (
+            "<p>It holds 10<sup>6</sup> litres.<sup>2</sup></p><!-- x --><p>It is\x0b old&#1;.</p>",
+            "It holds 10^6 litres.\n\nIt is old.",
+        ),
+    ],
+)
+def test_a_fragment_or_a_tiny_page_is_read_whole(read, html, text):
+    assert read(text=None, html=html).text == text
+
+
+@pytest.mark.parametrize("html", [" ", "<!-- -->", "<script>app()</script>", "<html><body></body></html>"])
+def test_an_empty_page_is_skipped(gather, warned, html):
+    assert (gather({"html": html}).sources, warned) == ([], [("source_skipped", "/sources/0")])
