@@ -17,7 +17,14 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("synthesis"))
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
-    retention_days: float | None = Field(default=None, gt=0)
+    retention_days: float | None = Field(default=None, gt=0, le=36_500)
+    cache_seconds: int = Field(default=86_400, ge=0, le=10**9)
+
+    # Workers
+    worker_concurrency: int = Field(default=250, ge=1)
+    worker_timeout_seconds: float = Field(default=15, ge=1)
+    worker_metrics_address: str | None = Field(default=None, pattern=r"^.+:\d{1,5}$")
+    drain_seconds: int = Field(default=25, ge=0)
 
     # Judges: `name@revision` on the Hugging Face hub, or a folder
     similarity_judge: str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -68,6 +75,8 @@ class Settings(BaseSettings):
     # Limits
     max_body_bytes: int = Field(default=10_000_000, ge=1)
     max_json_depth: int = Field(default=64, ge=1)
+    max_metadata_characters: int = Field(default=20_000, ge=1)
+    max_backlog: int = Field(default=10_000, ge=1)
     max_draft_characters: int = Field(default=500_000, ge=1)
     max_critiques: int = Field(default=50, ge=1)
     max_statements: int = Field(default=1_000, ge=1)

@@ -16,7 +16,7 @@ from app.wire import JobRequest
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from app.reports.report import Report
+    from app.reports.blocks import Report
 
 Request = TypeVar("Request", bound=JobRequest)
 State = TypeVar("State", bound=BaseModel)

@@ -1,0 +1,73 @@
+"""Answers and checks as jobs."""
+
+from datetime import UTC, date, datetime
+
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
+
+from app.answers import check
+from app.answers.pipeline import answer
+from app.answers.report import answer_report, check_report
+from app.answers.schemas import AnswerRequest, AnswerResult, CheckRequest, CheckResult, SourceText
+from app.answers.service import sources_of_answer
+from app.errors import InvalidRequest
+from app.jobs.kind import Figures, JobKind, JobRef, NoState
+from app.reports.blocks import Report
+from app.run import Run
+from app.settings import Settings
+from app.sources import collect
+
+
+class AnswerState(BaseModel):
+    as_of: date
+    inherited: list[SourceText] = []
+
+
+class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
+    name = "answer"
+    request_type = AnswerRequest
+    state_type = AnswerState
+    result_type = AnswerResult
+
+    def validate(self, request: AnswerRequest, settings: Settings, model: str | None) -> None:
+        collect.validate(request.sources, request.search_responses, settings)
+
+    def resolve_alone(self, request: AnswerRequest) -> AnswerState:
+        if request.previous_answer_id is not None:
+            detail = "Earlier answers are kept only by a server, so `previous_answer_id` needs one."
+            raise InvalidRequest(detail, code="server_required", pointer="/previous_answer_id")
+        return AnswerState(as_of=_day(request))
+
+    def resolve(self, session: Session, job: JobRef, request: AnswerRequest) -> AnswerState:
+        earlier = request.previous_answer_id
+        inherited = [] if earlier is None else sources_of_answer(session, job.tenant, earlier)
+        return AnswerState(as_of=_day(request), inherited=inherited)
+
+    async def run(self, request: AnswerRequest, state: AnswerState, run: Run) -> AnswerResult:
+        return await answer(request.model_copy(update={"as_of": state.as_of}), run, state.inherited)
+
+    def report(self, result: AnswerResult) -> Report:
+        return answer_report(result)
+
+    def figures(self, result: AnswerResult) -> Figures:
+        return Figures(confidence=result.confidence.level)
+
+
+class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
+    name = "check"
+    request_type = CheckRequest
+    state_type = NoState
+    result_type = CheckResult
+
+    def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
+        check.validate(request, settings)
+
+    async def run(self, request: CheckRequest, state: NoState, run: Run) -> CheckResult:
+        return await check.check(request, run)
+
+    def report(self, result: CheckResult) -> Report:
+        return check_report(result)
+
+
+def _day(request: AnswerRequest) -> date:
+    return request.as_of or datetime.now(UTC).date()

@@ -1,0 +1,230 @@
+"""The database: SQLite by default, Postgres in production. SQL blocks, so it runs on threads of its own."""
+
+import asyncio
+import hashlib
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import sqlalchemy as sa
+from filelock import FileLock
+from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
+
+from app.errors import StartupError, Unavailable
+from app.settings import Settings
+
+T = TypeVar("T")
+
+# Postgres ends a transaction that is idle this long, so a frozen process cannot keep its locks.
+IDLE_TRANSACTION_SECONDS = 10
+_DEADLOCK = "40P01"
+
+
+class UtcDateTime(sa.TypeDecorator[datetime]):
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and in_utc(value)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and in_utc(value)
+
+
+# Not JSONB, which reorders keys.
+Json = Annotated[Any, mapped_column(sa.JSON)]
+
+
+class Base(DeclarativeBase):
+    metadata = sa.MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map = {datetime: UtcDateTime, str: sa.Text}  # noqa: RUF012
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(12)}"
+
+
+def lock(session: Session | sa.Connection, name: str) -> None:
+    """Hold `name` until the transaction ends. On SQLite every write transaction is alone anyway."""
+    bind = session.get_bind() if isinstance(session, Session) else session
+    if bind.dialect.name == "postgresql":
+        number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+        session.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.literal(number, sa.BigInteger))))
+
+
+def after_commit(session: Session, action: Callable[[], object]) -> None:
+    session.info.setdefault("after_commit", []).append(action)
+
+
+def database_url(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(settings.data_dir.expanduser() / "synthesis.db"))
+    try:
+        url = sa.make_url(settings.database_url.get_secret_value())
+    except (sa.exc.ArgumentError, ValueError):
+        raise StartupError("SYNTHESIS_DATABASE_URL is not a URL.") from None
+    backend = url.drivername.partition("+")[0]
+    if backend in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise StartupError("SYNTHESIS_DATABASE_URL must be postgresql://HOST/NAME or sqlite:///FILE.")
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.url = database_url(settings)
+        self.is_sqlite = self.url.drivername == "sqlite"
+        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        self._writing_engine = self.engine.execution_options(writes=True)
+        self._readers = ThreadPoolExecutor(4, thread_name_prefix="db-read")
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else 6, thread_name_prefix="db-write")
+
+    async def read(self, work: Callable[[Session], T]) -> T:
+        return await asyncio.wrap_future(self._readers.submit(self.read_blocking, work))
+
+    async def write(self, work: Callable[[Session], T]) -> T:
+        """Run `work` in one transaction. It is run again if it loses a deadlock."""
+        return await asyncio.wrap_future(self._writers.submit(self.write_blocking, work))
+
+    def read_blocking(self, work: Callable[[Session], T]) -> T:
+        with outage_as_unavailable(), Session(self.engine) as session:
+            return work(session)
+
+    def write_blocking(self, work: Callable[[Session], T]) -> T:
+        with outage_as_unavailable():
+            while True:
+                try:
+                    return self._transact(work)
+                except sa.exc.OperationalError as error:
+                    if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
+                        raise
+
+    def _transact(self, work: Callable[[Session], T]) -> T:
+        with Session(self._writing_engine, expire_on_commit=False) as session, session.begin():
+            outcome = work(session)
+        for action in session.info.get("after_commit", ()):
+            action()
+        return outcome
+
+    def scrub(self) -> None:
+        """SQLite overwrites what is deleted, but older copies of the pages stay in its log until now."""
+        if self.is_sqlite:
+            with closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._readers.shutdown()
+        self._writers.shutdown()
+        self.engine.dispose()
+
+
+@contextmanager
+def outage_as_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+        passing = isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError)
+        if passing or getattr(error, "connection_invalidated", False):
+            raise Unavailable("The database cannot be reached. Try again shortly.") from error
+        raise
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(
+        url, connect_args={"timeout": 30, "isolation_level": None}, pool_size=8, hide_parameters=True
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, record: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA foreign_keys=ON")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        # A transaction that reads first and asks for the write lock later fails instead of waiting.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
+    engine = sa.create_engine(
+        url,
+        connect_args={name: value for name, value in patience.items() if name not in url.query},
+        pool_size=10,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'")
+        connection.commit()
+
+    return engine
+
+
+def migrate(settings: Settings) -> None:
+    """Bring the database up to this version. Processes that start together take turns."""
+    from alembic.util import CommandError
+    from dbos import DBOS
+
+    database = Database(settings)
+    try:
+        with _migration_turn(database), database.engine.execution_options(writes=True).begin() as connection:
+            lock(connection, "migrate")
+            _upgrade(connection)
+        DBOS.migrate(database.url.render_as_string(hide_password=False))
+    except CommandError as error:
+        raise StartupError(f"The database was written by a newer version of the service: {error}") from error
+    except (sa.exc.DBAPIError, OSError) as error:
+        cause = getattr(error, "orig", error)
+        where = database.url.set(query={})
+        raise StartupError(f"The database {where} cannot be used: {cause}") from error
+    finally:
+        database.close()
+
+
+@contextmanager
+def _migration_turn(database: Database) -> Iterator[None]:
+    if not database.is_sqlite:
+        yield
+        return
+    # Switching a new file to WAL does not wait for SQLite's own lock.
+    file = Path(str(database.url.database))
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(f"{file}.lock"):
+        yield
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    package = Path(__file__).parent
+    scripts = package / "migrations" if (package / "migrations").is_dir() else package.parent / "migrations"
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -1,0 +1,54 @@
+"""What routes are built from."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import structlog
+from fastapi import APIRouter, Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import AfterValidator
+
+from app.db import in_utc
+from app.http.access import Access
+from app.http.problems import MEANINGS, MEDIA_TYPE
+from app.jobs.service import Jobs
+
+_bearer = HTTPBearer(
+    scheme_name="bearer", description="One of SYNTHESIS_API_KEYS, if any are set.", auto_error=False
+)
+
+
+async def _tenant(
+    request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> str:
+    access: Access = request.app.state.access
+    tenant = await access.admit(credentials.credentials if credentials else None)
+    structlog.contextvars.bind_contextvars(tenant=tenant)
+    return tenant
+
+
+async def _jobs(request: Request) -> Jobs:
+    jobs: Jobs = request.app.state.jobs
+    return jobs
+
+
+def _moment(moment: datetime) -> datetime:
+    try:
+        return in_utc(moment)
+    except OverflowError:
+        raise ValueError("is out of range") from None
+
+
+Tenant = Annotated[str, Depends(_tenant)]
+JobsService = Annotated[Jobs, Depends(_jobs)]
+Moment = Annotated[datetime, AfterValidator(_moment)]
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
+
+
+def api_router(**options: Any) -> APIRouter:
+    """Every route on it needs a key, whether or not it asks for its tenant."""
+    return APIRouter(dependencies=[Depends(_tenant)], responses=problems(401, 403, 422, 429, 503), **options)

@@ -1,0 +1,148 @@
+"""One worker's attempt at one job. Every write first checks that the job is still this attempt's."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+import structlog
+from opentelemetry import trace
+from sqlalchemy.orm import Session
+
+from app.db import now
+from app.errors import Unavailable
+from app.jobs.calls import Action
+from app.jobs.ending import Ending
+from app.jobs.execution import Executor, explain_failure
+from app.jobs.gate import Place
+from app.jobs.intake import parse
+from app.jobs.schemas import JobError
+from app.jobs.service import Jobs
+from app.jobs.tables import InputRow, JobRow, StepRow
+
+T = TypeVar("T")
+
+MAX_TRIES = 3
+_log = structlog.get_logger()
+_tracer = trace.get_tracer("synthesis")
+
+
+class Superseded(BaseException):
+    """The job has ended or was erased, or a later attempt has it. No pipeline may catch this."""
+
+
+async def patiently(action: Callable[[], Awaitable[T]]) -> T:
+    """A worker outwaits a database that is away: it may hold a reply that was paid for."""
+    while True:
+        try:
+            return await action()
+        except Unavailable:
+            await asyncio.sleep(1)
+
+
+class Attempt:
+    def __init__(self, jobs: Jobs, row: JobRow, number: int, place: Place) -> None:
+        self._jobs = jobs
+        self._job = row.ref
+        self._kind = jobs.kinds[row.kind]
+        self._number = number
+        self._place = place
+        self._finished: dict[str, Any] = {}
+        self._stage: tuple[str, float, trace.Span] | None = None
+
+    async def run(self, executor: Executor, worker_id: str) -> None:
+        try:
+            body, stored_state = await self._write(lambda session, row: self._begin(session, row, worker_id))
+            _log.info("job_started", kind=self._kind.name, attempt=self._number)
+            request = await asyncio.to_thread(parse, self._kind.request_type, body)
+            state = self._kind.state_type.model_validate(stored_state)
+            ending, result = await executor.execute(self._kind, request, state, self, self._progress)
+
+            def finish(session: Session, row: JobRow) -> None:
+                if ending.status == "succeeded":
+                    self._kind.commit(session, self._job, request, state, result)
+                self._jobs.ledger.end(session, row, ending)
+
+            await self._write(finish, ends=True)
+        except Exception as failure:
+            await self.fail(explain_failure(failure)[0])
+        finally:
+            self._end_stage()
+
+    async def fail(self, error: JobError) -> None:
+        ending = Ending("failed", error=error)
+        await self._write(lambda session, row: self._jobs.ledger.end(session, row, ending), ends=True)
+
+    async def once(self, key: str, action: Action, *, is_model_call: bool) -> Any:
+        if key in self._finished:
+            return self._finished[key]
+        async with self._place.away():
+            await patiently(lambda: self._jobs.db.read(self._check_unchanged))
+            started_at = now()
+            name = "model call" if is_model_call else "tool call"
+            with _tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False):
+                outcome = await action()
+
+            def record(session: Session, row: JobRow) -> None:
+                if session.get(StepRow, (row.id, key)):  # the commit went through, and its answer was lost
+                    return
+                step = {"key": key, "is_model_call": is_model_call, "started_at": started_at}
+                session.add(StepRow(job_id=row.id, outcome=outcome, **step))
+                row.tries = 1
+                if is_model_call:
+                    row.model_calls += 1
+                    row.input_tokens += outcome["input_tokens"]
+                    row.output_tokens += outcome["output_tokens"]
+
+            if is_model_call:
+                self._count(outcome)
+            await self._write(record)
+        return outcome
+
+    def _begin(self, session: Session, row: JobRow, worker_id: str) -> tuple[Any, Any]:
+        if row.attempt < self._number:
+            row.attempt, row.worker_id = self._number, worker_id
+            row.tries += 1
+        if row.status == "queued":
+            row.status, row.started_at = "running", now()
+            self._jobs.ledger.add_event(session, row, "status", {"status": "running"})
+        else:
+            steps = session.execute(sa.select(StepRow.key, StepRow.outcome).where(StepRow.job_id == row.id))
+            self._finished = {step.key: step.outcome for step in steps}
+        stored = session.get_one(InputRow, row.id)
+        return stored.request, stored.state
+
+    async def _progress(self, stage: str) -> None:
+        self._end_stage()
+        self._stage = (stage, time.monotonic(), _tracer.start_span(stage))
+        ledger = self._jobs.ledger
+        await self._write(lambda session, row: ledger.add_event(session, row, "progress", {"stage": stage}))
+
+    def _end_stage(self) -> None:
+        if self._stage:
+            stage, start, span = self._stage
+            self._jobs.metrics.stage_seconds.labels(self._kind.name, stage).observe(time.monotonic() - start)
+            span.end()
+
+    def _count(self, call: Any) -> None:
+        metrics = self._jobs.metrics
+        metrics.model_calls.labels(call["model"], call["outcome"]).inc()
+        for direction in ("input", "output"):
+            metrics.tokens.labels(call["model"], direction).inc(max(0, call[f"{direction}_tokens"]))
+
+    async def _write(self, change: Callable[[Session, JobRow], T], *, ends: bool = False) -> T:
+        def fenced(session: Session) -> T:
+            if ends:
+                return change(session, self._own(self._jobs.ledger.hold(session, self._job.id)))
+            return change(session, self._own(session.get(JobRow, self._job.id, with_for_update=True)))
+
+        return await patiently(lambda: self._jobs.db.write(fenced))
+
+    def _check_unchanged(self, session: Session) -> None:
+        self._own(session.get(JobRow, self._job.id))
+
+    def _own(self, row: JobRow | None) -> JobRow:
+        if row is None or not row.under_way or row.attempt > self._number:
+            raise Superseded
+        return row

@@ -1,0 +1,88 @@
+"""Runs a kind's pipeline, in the queue or in the process, and says how the job ends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import httpx
+import structlog
+from pydantic import BaseModel
+
+from app.errors import JobFailed, SynthesisError
+from app.jobs.calls import Calls, Journal
+from app.jobs.ending import Ending
+from app.jobs.kind import AnyKind, Figures
+from app.jobs.schemas import JobError
+from app.jobs.storable import clean_text, storable
+from app.judges.panel import Judges
+from app.llm.setup import check_configuration, open_writers
+from app.run import Run
+from app.settings import Settings
+from app.sources.authority import load_authority
+from app.wire import JobRequest
+
+_log = structlog.get_logger()
+
+
+def check_pipeline_settings(settings: Settings) -> None:
+    check_configuration(settings)
+    load_authority(settings.authority_file)
+
+
+class Executor:
+    def __init__(self, settings: Settings, judges: Judges) -> None:
+        self._settings = settings
+        self._judges = judges
+        self._tls = httpx.create_ssl_context()  # slow to build, so the clients of all jobs share it
+
+    def http_client(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(verify=self._tls)
+
+    async def execute(
+        self,
+        kind: AnyKind,
+        request: JobRequest,
+        state: BaseModel,
+        journal: Journal,
+        progress: Callable[[str], Awaitable[None]] | None = None,
+    ) -> tuple[Ending, Any]:
+        """How the job ends, and its typed result."""
+        calls = Calls(journal)
+        run = Run(self._settings, self._judges, step=calls.step)
+        run.progress = progress or run.progress
+
+        def on_fallback() -> None:
+            run.cacheable = False
+
+        error = None
+        try:
+            async with self.http_client() as client:
+                run.writer, run.repairer = open_writers(
+                    self._settings, request, client, run.warn, on_fallback, calls.wrap
+                )
+                result = await kind.run(request, state, run)
+        except Exception as failure:
+            error, result = explain_failure(failure)
+        ending = Ending(
+            "failed" if error else "succeeded",
+            result=None if result is None else await asyncio.to_thread(storable, result),
+            error=error,
+            warnings=[storable(notice) for notice in run.warnings],
+            figures=Figures() if result is None else kind.figures(result),
+            reusable=error is None and run.cacheable,
+        )
+        return ending, result
+
+
+def explain_failure(failure: BaseException) -> tuple[JobError, BaseModel | None]:
+    while isinstance(failure, BaseExceptionGroup):
+        failure = failure.exceptions[0]
+    if not isinstance(failure, SynthesisError):
+        _log.error("job_crashed", exc_info=failure)
+        detail = f"The service failed on this job ({type(failure).__name__}). Its log has the details."
+        return JobError(code="internal_error", detail=detail), None
+    error = JobError(code=failure.code, detail=clean_text(failure.detail))
+    if not isinstance(failure, JobFailed):
+        return error, None
+    error.retryable = failure.retryable
+    return error, failure.result

@@ -1,0 +1,133 @@
+"""Every change to a job's status. Each method is part of its caller's transaction.
+
+A job is changed only under the lock of its row, and only while it is under way. So it ends once, and
+its result, its kind's own rows, its last event and its webhook all go with that one change.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+import structlog
+from sqlalchemy.orm import Session
+
+from app.db import after_commit, lock, now
+from app.jobs.cache import Cache
+from app.jobs.ending import Ending
+from app.jobs.kind import AnyKind, Figures
+from app.jobs.metrics import Metrics
+from app.jobs.queue import Queue
+from app.jobs.schemas import UNDER_WAY
+from app.jobs.tables import JobRow, ResultRow, StepRow
+from app.jobs.wakeups import Wakeups
+
+_log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Ledger:
+    kinds: Mapping[str, AnyKind]
+    queue: Queue
+    cache: Cache
+    wakeups: Wakeups
+    metrics: Metrics
+
+    def hold(self, session: Session, job_id: str) -> JobRow | None:
+        """Lock a job that may be about to end, together with the line of identical jobs behind it."""
+        if key := session.scalar(sa.select(JobRow.cache_key).where(JobRow.id == job_id)):
+            lock(session, key)
+        return session.get(JobRow, job_id, with_for_update=True, populate_existing=True)
+
+    def serve_from_cache(self, session: Session, row: JobRow) -> bool:
+        producer = self.cache.producer(session, row.cache_key) if row.cache_key else None
+        result = producer and self.cache.result(session, producer)
+        if producer is None or result is None:
+            return False
+        self._copy(session, producer, result, row)
+        return True
+
+    def dispatch(self, session: Session, row: JobRow, *, may_follow: bool) -> None:
+        if may_follow and row.cache_key:
+            leaders = _identical(row).where(~JobRow.following)
+            row.following = session.scalar(leaders.limit(1)) is not None
+        if not row.following:
+            self.queue.add_job(session, row.id, row.tenant)
+
+    def add_event(self, session: Session, row: JobRow, name: str, data: dict[str, str]) -> None:
+        row.events = [*row.events, [name, data]]
+        after_commit(session, lambda: self.wakeups.announce(row.id))
+
+    def end(self, session: Session, row: JobRow, ending: Ending) -> None:
+        row.reusable = ending.reusable and row.cache_key is not None
+        self._close(session, row, ending)
+        if ending.status != "succeeded":
+            self.kinds[row.kind].release(session, row.ref)
+        if row.reusable:
+            self.cache.keep(session, row.id, ending.result)
+        if row.cache_key and not row.following:
+            self._settle_followers(session, row, ending)
+
+    def cancel(self, session: Session, row: JobRow) -> None:
+        if row.under_way:
+            self.end(session, row, Ending("cancelled"))
+            self.queue.interrupt(session, row.id)
+
+    def erase(self, session: Session, rows: Sequence[JobRow]) -> None:
+        for row in rows:
+            if row.under_way:
+                self.queue.interrupt(session, row.id)
+            after_commit(session, partial(self.wakeups.announce, row.id))
+            session.delete(row)
+        self.cache.erase(session, [row.id for row in rows if row.reusable])
+
+    def erase_document(self, session: Session, document_id: str, tenant: str | None = None) -> None:
+        query = sa.select(JobRow).where(JobRow.document_id == document_id).with_for_update()
+        if tenant is not None:
+            query = query.where(JobRow.tenant == tenant)
+        self.erase(session, session.scalars(query).all())
+
+    def _settle_followers(self, session: Session, leader: JobRow, ending: Ending) -> None:
+        query = _identical(leader).where(JobRow.following).order_by(JobRow.created_at).with_for_update()
+        followers = session.scalars(query).all()
+        # After a cancel the next in line leads. A failure, or a result that may not be cached, is not shared.
+        for follower in followers[:1] if ending.status == "cancelled" else followers:
+            if leader.reusable:
+                self._copy(session, leader, ending.result, follower)
+            else:
+                follower.following = False
+                self.queue.add_job(session, follower.id, follower.tenant)
+
+    def _copy(self, session: Session, producer: JobRow, result: Any, row: JobRow) -> None:
+        row.cached = True
+        row.started_at = now()
+        figures = Figures(producer.confidence, producer.validity)
+        self._close(session, row, Ending("succeeded", result, warnings=producer.warnings, figures=figures))
+
+    def _close(self, session: Session, row: JobRow, ending: Ending) -> None:
+        row.status = ending.status
+        row.finished_at = now()
+        row.error = ending.error and ending.error.model_dump()
+        row.warnings = ending.warnings
+        row.confidence, row.validity = ending.figures.confidence, ending.figures.validity
+        self.add_event(session, row, "status", {"status": ending.status})
+        if ending.result is not None:
+            session.add(ResultRow(job_id=row.id, result=ending.result))
+        if row.attempt:
+            session.execute(sa.delete(StepRow).where(StepRow.job_id == row.id, ~StepRow.is_model_call))
+        if row.webhook_url:
+            self.queue.add_webhook(session, row.id)
+        after_commit(session, lambda: self._count(row))
+
+    def _count(self, row: JobRow) -> None:
+        self.metrics.jobs.labels(row.kind, row.status).inc()
+        if row.cached:
+            self.metrics.cache_hits.labels(row.kind).inc()
+        code = row.error and row.error["code"]
+        _log.info("job_ended", job_id=row.id, kind=row.kind, status=row.status, cached=row.cached, code=code)
+
+
+def _identical(row: JobRow) -> sa.Select[JobRow]:
+    same = JobRow.cache_key == row.cache_key
+    return sa.select(JobRow).where(same, ~JobRow.cached, JobRow.status.in_(UNDER_WAY), JobRow.id != row.id)

@@ -1,0 +1,59 @@
+"""Runs one job in this process and stores nothing."""
+
+import asyncio
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from app.errors import InvalidRequest
+from app.jobs.calls import Action
+from app.jobs.execution import Executor, check_pipeline_settings
+from app.jobs.intake import admit
+from app.jobs.kind import AnyKind
+from app.jobs.schemas import Job, Usage
+from app.judges.panel import Judges
+from app.settings import Settings
+
+
+async def run_locally(kind: AnyKind, body: Any, settings: Settings, judges: Judges | None = None) -> Job:
+    """`body` comes from `intake.read_json`. What a server would refuse is raised; the rest ends as a job."""
+    created_at = datetime.now(UTC)
+    check_pipeline_settings(settings)
+    request, _ = admit(kind, body, settings)
+    if request.webhook_url is not None:
+        raise InvalidRequest(
+            "Only a server sends webhooks.", code="webhook_not_allowed", pointer="/webhook_url"
+        )
+    state = kind.resolve_alone(request)
+    executor = Executor(settings, judges or await asyncio.to_thread(Judges, settings))
+    started_at = datetime.now(UTC)
+    meter = _Meter()
+    ending, _ = await executor.execute(kind, request, state, meter)
+    return kind.job_type(
+        id=f"local_{uuid4().hex[:24]}",
+        kind=kind.name,
+        status=ending.status,
+        created_at=created_at,
+        started_at=started_at,
+        finished_at=datetime.now(UTC),
+        result=ending.result,
+        error=ending.error,
+        warnings=ending.warnings,
+        usage=meter.usage,
+        metadata=request.metadata,
+    )
+
+
+class _Meter:
+    """A journal that only counts."""
+
+    def __init__(self) -> None:
+        self.usage = Usage()
+
+    async def once(self, key: str, action: Action, *, is_model_call: bool) -> Any:
+        outcome = await action()
+        if is_model_call:
+            self.usage.model_calls += 1
+            self.usage.input_tokens += outcome["input_tokens"]
+            self.usage.output_tokens += outcome["output_tokens"]
+        return outcome

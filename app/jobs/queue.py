@@ -1,0 +1,58 @@
+"""The queue, which DBOS keeps in the same database. It is given ids, and never a caller's text."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlalchemy.orm import Session
+
+from app.db import Database, after_commit, outage_as_unavailable
+from app.errors import Unavailable
+
+APPLICATION = "synthesis"
+# Never changes: DBOS leaves the work of another version to workers of that version.
+VERSION = "1"
+JOBS = "jobs"
+WEBHOOKS = "webhooks"
+
+
+class Queue:
+    def __init__(self, db: Database) -> None:
+        self.client = DBOSClient(
+            system_database_url=db.url.render_as_string(hide_password=False),
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            system_database_pool_size=2,
+            lazy=True,
+            retry_connection_errors=False,
+        )
+        # Set by a worker in this process, which then need not wait for its next look at the queue.
+        self.wake: Callable[[str], None] = lambda queue: None
+
+    def add_job(self, session: Session, job_id: str, tenant: str) -> None:
+        options = _options(JOBS, job_id)
+        options["queue_partition_key"] = tenant
+        self.client.enqueue_in_transaction(session, options, job_id)
+        after_commit(session, lambda: self.wake(JOBS))
+
+    def add_webhook(self, session: Session, job_id: str, attempt: int = 0, delay: float = 0) -> None:
+        options = _options(WEBHOOKS, f"{job_id}-webhook-{attempt}")
+        if delay:
+            options["delay_seconds"] = delay
+        self.client.enqueue_in_transaction(session, options, job_id, attempt)
+        after_commit(session, lambda: self.wake(WEBHOOKS))
+
+    def interrupt(self, session: Session, job_id: str) -> None:
+        def cancel() -> None:
+            # If this is lost, the worker still stops at its next write to the job.
+            with suppress(Unavailable), outage_as_unavailable():
+                self.client.cancel_workflow(job_id)
+
+        after_commit(session, cancel)
+
+    def close(self) -> None:
+        self.client.destroy()
+
+
+def _options(queue: str, workflow_id: str) -> EnqueueOptions:
+    return {"queue_name": queue, "workflow_name": queue, "workflow_id": workflow_id, "app_version": VERSION}

@@ -1,0 +1,182 @@
+"""What can be done with jobs, whichever door the caller came through."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import aclosing, suppress
+from typing import Any, NamedTuple
+
+import structlog
+from opentelemetry import propagate
+from sqlalchemy.orm import Session
+
+from app.db import Database
+from app.errors import Conflict, NotFound, Unavailable
+from app.jobs import records
+from app.jobs.cache import Cache
+from app.jobs.digests import service_digest
+from app.jobs.intake import admit
+from app.jobs.kind import AnyKind
+from app.jobs.ledger import Ledger
+from app.jobs.metrics import Metrics
+from app.jobs.queue import Queue
+from app.jobs.records import JobFilter
+from app.jobs.redis import OptionalRedis
+from app.jobs.schemas import Call, Job, JobPage
+from app.jobs.stats import Period, Stats, gather_stats
+from app.jobs.submission import Idempotency, Submission
+from app.jobs.tables import JobRow
+from app.jobs.wakeups import Wakeups
+from app.jobs.webhooks import check_webhook_url
+from app.reports.blocks import Report
+from app.settings import Settings
+
+
+class Event(NamedTuple):
+    number: int
+    name: str
+    data: dict[str, str] | Job
+
+
+class Jobs:
+    def __init__(self, settings: Settings, kinds: Iterable[AnyKind]) -> None:
+        self.settings = settings
+        self.kinds = {kind.name: kind for kind in kinds}
+        self.redis = OptionalRedis(settings)
+        self.db = Database(settings)
+        self.metrics = Metrics(self.db)
+        cache = Cache(self.redis, settings.cache_seconds)
+        self.ledger = Ledger(self.kinds, Queue(self.db), cache, Wakeups(self.redis), self.metrics)
+        # Once this is set, nobody is kept waiting.
+        self.stopping = False
+        self._service_digest = service_digest(settings)
+
+    async def submit(
+        self, tenant: str, kind: str, body: Any, *, idempotency_key: str | None = None, use_cache: bool = True
+    ) -> Job:
+        """`body` is JSON that has passed `intake.read_json` or `intake.check_json`."""
+        job_kind = self.kinds[kind]
+        row = idempotency = None
+        if idempotency_key:
+            idempotency = await asyncio.to_thread(Idempotency.of, tenant, idempotency_key, job_kind, body)
+            row = await self.db.read(idempotency.earlier_job)
+        if row is None:
+            request, model = await asyncio.to_thread(admit, job_kind, body, self.settings)
+            check_webhook_url(request.webhook_url, self.settings)
+            trace: dict[str, str] = {}
+            propagate.inject(trace)
+            submission = Submission(
+                tenant, job_kind, body, request, model, idempotency, use_cache, trace.get("traceparent")
+            )
+            row = await self.db.write(
+                lambda session: submission.accept(session, self.ledger, self.settings, self._service_digest)
+            )
+        structlog.contextvars.bind_contextvars(job_id=row.id)
+        if row.under_way:
+            return job_kind.job_type.model_validate(records.summary_fields(row))
+        return await self.get(tenant, row.id)
+
+    async def get(self, tenant: str, job_id: str, *, kind: str | None = None) -> Job:
+        return await self.db.read(
+            lambda session: self.view(session, records.find(session, tenant, job_id, kind))
+        )
+
+    async def wait(self, tenant: str, job: Job, seconds: float) -> Job:
+        """The job once it has ended, or as it stands after `seconds`."""
+        if job.ended or not seconds:
+            return job
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds), aclosing(self.ledger.wakeups.moments(job.id)) as moments:
+                async for _ in moments:
+                    with suppress(Unavailable):
+                        job = await self.get(tenant, job.id)
+                    if job.ended or self.stopping:
+                        break
+        return job
+
+    async def events(self, tenant: str, job_id: str, after: int = 0) -> AsyncIterator[Event]:
+        """Ends with `done`, or without it if the job is erased or this process stops."""
+        async with aclosing(self.ledger.wakeups.moments(job_id)) as moments:
+            async for _ in moments:
+                try:
+                    row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+                    job = None if row.under_way else await self.get(tenant, job_id)
+                except NotFound:
+                    return
+                except Unavailable:
+                    if self.stopping:
+                        return
+                    continue
+                for number, (name, data) in enumerate(row.events[after:], after + 1):
+                    yield Event(number, name, data)
+                after = max(after, len(row.events))
+                if job:
+                    yield Event(len(row.events) + 1, "done", job)
+                if job or self.stopping:
+                    return
+
+    async def page(self, tenant: str, wanted: JobFilter, *, limit: int, cursor: str | None = None) -> JobPage:
+        return await self.db.read(lambda session: records.page(session, tenant, wanted, limit, cursor))
+
+    async def calls(self, tenant: str, job_id: str) -> list[Call]:
+        return await self.db.read(lambda session: records.calls_of(session, tenant, job_id))
+
+    async def request(self, tenant: str, job_id: str) -> Any:
+        """The JSON as it was sent."""
+        return await self.db.read(lambda session: records.request_of(session, tenant, job_id))
+
+    async def stage(self, tenant: str, job_id: str) -> str | None:
+        """The last stage that the job has announced."""
+        row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+        return next((data["stage"] for name, data in reversed(row.events) if name == "progress"), None)
+
+    async def stats(self, tenant: str, period: Period) -> Stats:
+        return await self.db.read(lambda session: gather_stats(session, tenant, period, self.kinds))
+
+    def report(self, job: Job) -> Report:
+        if job.result is None:
+            cause = f": {job.error.detail}" if job.error else "."
+            raise Conflict(
+                f"The job has no result to report. Its status is {job.status}{cause}", code="no_result"
+            )
+        return self.kinds[job.kind].report(job.result)
+
+    async def cancel(self, tenant: str, job_id: str) -> Job:
+        """A job that has already ended stays as it is."""
+        await self.db.write(lambda session: self.ledger.cancel(session, self._hold(session, tenant, job_id)))
+        return await self.get(tenant, job_id)
+
+    async def erase(self, tenant: str, job_id: str) -> None:
+        def erase(session: Session) -> None:
+            row = self._hold(session, tenant, job_id)
+            self.kinds[row.kind].check_erasable(session, row.ref)
+            self.ledger.cancel(session, row)
+            self.ledger.erase(session, [row])
+
+        await self.db.write(erase)
+        await asyncio.to_thread(self.db.scrub)
+
+    async def erase_document(
+        self, tenant: str, document_id: str, own_rows: Callable[[Session], None]
+    ) -> None:
+        """`own_rows` deletes the document, or raises. Its jobs go with it, and get no `release`."""
+
+        def erase(session: Session) -> None:
+            own_rows(session)
+            self.ledger.erase_document(session, document_id, tenant)
+
+        await self.db.write(erase)
+        await asyncio.to_thread(self.db.scrub)
+
+    def view(self, session: Session, row: JobRow) -> Job:
+        result = None if row.under_way else records.stored_result(session, row.id)
+        return self.kinds[row.kind].job_type.model_validate(records.summary_fields(row) | {"result": result})
+
+    def close(self) -> None:
+        self.ledger.wakeups.close()
+        self.db.close()
+        self.ledger.queue.close()
+        self.redis.close()
+
+    def _hold(self, session: Session, tenant: str, job_id: str) -> JobRow:
+        self.ledger.hold(session, job_id)
+        return records.find(session, tenant, job_id)

@@ -1,0 +1,96 @@
+"""Accepting a job: its row, its claims and its place in the queue are one transaction."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from app.db import lock, new_id, now
+from app.errors import Conflict, TooManyRequests
+from app.jobs.digests import cache_key, digest
+from app.jobs.kind import AnyKind, JobRef
+from app.jobs.ledger import Ledger
+from app.jobs.schemas import UNDER_WAY
+from app.jobs.tables import InputRow, JobRow, LabelRow
+from app.settings import Settings
+from app.wire import JobRequest
+
+
+@dataclass(frozen=True)
+class Idempotency:
+    tenant: str
+    key: str
+    request_digest: str
+
+    @classmethod
+    def of(cls, tenant: str, key: str, kind: AnyKind, body: Any) -> "Idempotency":
+        return cls(tenant, digest(key), digest(kind.name, body, sort_keys=True))
+
+    def earlier_job(self, session: Session) -> JobRow | None:
+        query = sa.select(JobRow).where(JobRow.tenant == self.tenant, JobRow.idempotency_key == self.key)
+        row = session.scalar(query)
+        if row and row.request_digest != self.request_digest:
+            detail = "This Idempotency-Key was already used with another request."
+            raise Conflict(detail, code="idempotency_conflict")
+        return row
+
+
+@dataclass(frozen=True)
+class Submission:
+    tenant: str
+    kind: AnyKind
+    body: Any
+    request: JobRequest
+    model: str | None
+    idempotency: Idempotency | None
+    use_cache: bool
+    traceparent: str | None
+
+    def accept(self, session: Session, ledger: Ledger, settings: Settings, service_digest: str) -> JobRow:
+        if self.idempotency:
+            lock(session, f"{self.tenant} {self.idempotency.key}")
+            if earlier := self.idempotency.earlier_job(session):
+                return earlier
+        job_id = new_id("job")
+        state = self.kind.resolve(session, JobRef(job_id, self.tenant), self.request)
+        row = self._new_row(job_id)
+        row.document_id = self.kind.document_of(state)
+        if self.kind.cacheable and settings.cache_seconds:
+            row.cache_key = cache_key(
+                service_digest, self.tenant, self.kind.name, self.request, state, self.model
+            )
+            lock(session, row.cache_key)
+        session.add(row)
+        session.flush()
+        labels = {digest(f"{key}:{value}") for key, value in self.request.metadata.items()}
+        session.add_all(LabelRow(job_id=job_id, digest=label) for label in labels)
+        session.add(
+            InputRow(job_id=job_id, request=self.body, state=state.model_dump(mode="json", by_alias=True))
+        )
+        if not (self.use_cache and ledger.serve_from_cache(session, row)):
+            self._enforce_backlog(session, settings.max_backlog)
+            ledger.dispatch(session, row, may_follow=self.use_cache)
+        return row
+
+    def _new_row(self, job_id: str) -> JobRow:
+        return JobRow(
+            id=job_id,
+            tenant=self.tenant,
+            kind=self.kind.name,
+            status="queued",
+            created_at=now(),
+            idempotency_key=self.idempotency and self.idempotency.key,
+            request_digest=self.idempotency and self.idempotency.request_digest,
+            traceparent=self.traceparent,
+            webhook_url=self.request.webhook_url,
+            error=None,
+            labels=self.request.metadata,
+            events=[["status", {"status": "queued"}]],
+        )
+
+    def _enforce_backlog(self, session: Session, limit: int) -> None:
+        query = sa.select(sa.func.count()).where(JobRow.status.in_(UNDER_WAY), JobRow.tenant == self.tenant)
+        if session.execute(query).scalar_one() > limit:
+            detail = f"{limit:,} of your jobs are under way, which is the limit (SYNTHESIS_MAX_BACKLOG)."
+            raise TooManyRequests(detail, retry_after=5, code="backlog_full")

@@ -1,0 +1,167 @@
+"""Takes jobs and webhooks from the queue. DBOS is global, so a process has one worker at most."""
+
+import asyncio
+import os
+from contextlib import AsyncExitStack, closing
+from typing import Any
+
+import structlog
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
+from opentelemetry import propagate, trace
+from sqlalchemy.orm import Session
+
+from app.db import IDLE_TRANSACTION_SECONDS, new_id
+from app.jobs import queue, webhooks
+from app.jobs.attempt import MAX_TRIES, Attempt, Superseded, patiently
+from app.jobs.execution import Executor
+from app.jobs.gate import Gate, Place
+from app.jobs.schemas import Job, JobError
+from app.jobs.service import Jobs
+from app.jobs.tables import JobRow
+from app.jobs.upkeep import Upkeep
+from app.judges.panel import Judges
+
+_POLL_SECONDS = 0.2
+_TENANT_SHARE = 0.8  # of a worker's jobs, so that there is always room for another tenant's
+_WEBHOOKS_AT_ONCE = 50
+_KILLS_WORKERS = JobError(
+    code="worker_lost", detail=f"The worker died {MAX_TRIES} times while it ran this job.", retryable=False
+)
+_log = structlog.get_logger()
+_tracer = trace.get_tracer("synthesis")
+
+
+class Worker:
+    """`start` and `stop` block, and must not be called on an event loop: DBOS would adopt it."""
+
+    def __init__(self, jobs: Jobs, judges: Judges) -> None:
+        self.id = new_id("worker")
+        self._jobs = jobs
+        self._executor = Executor(jobs.settings, judges)
+        self._gate = Gate(max(4, min(16, os.cpu_count() or 1)))
+        self._last_try = asyncio.Lock()
+        self._upkeep = Upkeep(jobs, self.id)
+        self._busy = 0
+
+    def start(self) -> None:
+        DBOS(config=self._configuration())
+        self._register()
+        self._upkeep.beat()
+        DBOS.launch()
+        self._upkeep.start()
+        self._jobs.ledger.queue.wake = DBOS.wake_queue
+        _log.info("worker_started", worker_id=self.id)
+
+    def stop(self) -> None:
+        """Takes nothing new, lets jobs finish for a while, and hands the rest to other workers."""
+        self._jobs.ledger.queue.wake = lambda queue: None
+        self._upkeep.stop_chores()
+        patience = self._jobs.settings.drain_seconds if self._busy else 0
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
+        self._upkeep.sign_off()
+        _log.info("worker_stopped", worker_id=self.id)
+
+    def _configuration(self) -> DBOSConfig:
+        return {
+            "name": queue.APPLICATION,
+            "application_version": queue.VERSION,
+            "executor_id": self.id,
+            "system_database_url": self._jobs.db.url.render_as_string(hide_password=False),
+            "serializer": DBOSPortableJSONSerializer(),
+            "run_migrations": False,
+            "sys_db_pool_size": 8,
+            "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_SECONDS,
+            "max_executor_threads": 64,
+            "log_level": "WARNING",
+        }
+
+    def _register(self) -> None:
+        # A job is one step that DBOS can interrupt. Its own checkpoints are its finished calls.
+        async def take(action: Any, *arguments: Any) -> None:
+            self._busy += 1
+            try:
+                await DBOS.run_step_async({"name": "run", "preemptible": True}, action, *arguments)
+            finally:
+                self._busy -= 1
+
+        @DBOS.workflow(name=queue.JOBS)
+        async def run_job(job_id: str) -> None:
+            await take(self._run_job, job_id)
+
+        @DBOS.workflow(name=queue.WEBHOOKS)
+        async def send_webhook(job_id: str, attempt: int) -> None:
+            await take(self._send_webhook, job_id, attempt)
+
+        client, at_once = self._jobs.ledger.queue.client, self._jobs.settings.worker_concurrency
+        client.register_queue(
+            queue.JOBS,
+            worker_concurrency=at_once,
+            partition_worker_concurrency=max(1, int(at_once * _TENANT_SHARE)),
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
+        )
+        client.register_queue(
+            queue.WEBHOOKS, worker_concurrency=_WEBHOOKS_AT_ONCE, on_conflict="always_update"
+        )
+
+    async def _run_job(self, job_id: str) -> None:
+        number = await self._attempt_number(job_id)
+        row = await patiently(lambda: self._jobs.db.read(lambda session: session.get(JobRow, job_id)))
+        if number is None or row is None or not row.under_way:
+            return
+        with (
+            structlog.contextvars.bound_contextvars(job_id=job_id),
+            _tracer.start_as_current_span(
+                f"job {row.kind}",
+                propagate.extract({"traceparent": row.traceparent or ""}),
+                attributes={"job.id": job_id, "job.attempt": number},
+                record_exception=False,
+                set_status_on_exception=False,
+            ),
+        ):
+            try:
+                await self._attempt(row, number)
+            except* Superseded:
+                _log.info("attempt_superseded", attempt=number)
+
+    async def _attempt(self, row: JobRow, number: int) -> None:
+        async with AsyncExitStack() as stack:
+            place = stack.enter_context(closing(Place(self._gate, row.tenant)))
+            attempt = Attempt(self._jobs, row, number, place)
+            if row.tries >= MAX_TRIES:
+                await attempt.fail(_KILLS_WORKERS)
+                return
+            if row.tries == MAX_TRIES - 1:
+                # A job that kills its worker takes its neighbours along. So last tries run singly.
+                await stack.enter_async_context(self._last_try)
+            await place.take()
+            # While this process waited, or was frozen, the job may have gone to another.
+            if await self._attempt_number(row.id) == number:
+                await attempt.run(self._executor, self.id)
+
+    async def _attempt_number(self, job_id: str) -> int | None:
+        """How often the queue has handed the job out, if it is now this worker's."""
+        found = await asyncio.to_thread(DBOS.list_workflows, workflow_ids=[job_id], load_input=False)
+        mine = found and found[0].status == "PENDING" and found[0].executor_id == self.id
+        return found[0].recovery_attempts if mine else None
+
+    async def _send_webhook(self, job_id: str, attempt: int) -> None:
+        def load(session: Session) -> tuple[str, Job] | None:
+            row = session.get(JobRow, job_id)
+            return (row.webhook_url, self._jobs.view(session, row)) if row and row.webhook_url else None
+
+        def try_later(session: Session) -> None:
+            self._jobs.ledger.queue.add_webhook(session, job_id, attempt + 1, webhooks.RETRY_SECONDS[attempt])
+
+        found = await patiently(lambda: self._jobs.db.read(load))
+        if found is None:
+            return
+        async with self._executor.http_client() as client:
+            delivered = await webhooks.deliver(client, *found, self._jobs.settings)
+        outcome = (
+            "delivered" if delivered else "failed" if attempt < len(webhooks.RETRY_SECONDS) else "given_up"
+        )
+        self._jobs.metrics.webhooks.labels(outcome).inc()
+        _log.info("webhook", job_id=job_id, attempt=attempt + 1, outcome=outcome)
+        if outcome == "failed":
+            await patiently(lambda: self._jobs.db.write(try_later))

@@ -1,0 +1,184 @@
+"""Puts the service together."""
+
+import asyncio
+import signal
+import socket
+import threading
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
+from typing import Any
+
+import structlog
+import uvicorn
+from fastapi import APIRouter, FastAPI
+from fastapi_offline import FastAPIOffline
+from prometheus_client import start_http_server
+
+from app import __version__
+from app.auth import is_loopback
+from app.db import migrate
+from app.errors import StartupError
+from app.http import jobs as job_routes
+from app.http import probes
+from app.http.access import Access
+from app.http.guard import Guard
+from app.http.observe import Observe
+from app.http.problems import Problem, answer_with_problems
+from app.jobs.execution import check_pipeline_settings
+from app.jobs.kind import AnyKind
+from app.jobs.service import Jobs
+from app.jobs.webhooks import check_webhook_settings
+from app.jobs.worker import Worker
+from app.judges.panel import Judges
+from app.kinds import KINDS, ROUTERS
+from app.logs import configure_logs, configure_traces
+from app.settings import Settings
+
+_log = structlog.get_logger()
+
+
+def create_app(
+    settings: Settings,
+    *,
+    worker: bool = True,
+    judges: Judges | None = None,
+    kinds: Sequence[AnyKind] = KINDS,
+    routers: Sequence[APIRouter] = ROUTERS,
+) -> FastAPI:
+    """Migrates the database and loads the judges, so that what cannot work is raised here."""
+    _prepare(settings)
+    if worker:
+        judges = judges or Judges(settings)
+    jobs = Jobs(settings, kinds)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with closing(jobs), ExitStack() as running:
+            if worker and judges:
+                await asyncio.to_thread(running.enter_context, _working(jobs, judges))
+            yield
+            await asyncio.to_thread(running.close)
+
+    app = _routes(routers, lifespan=lifespan)
+    app.state.jobs = jobs
+    app.state.access = Access(settings, jobs.redis)
+    app.add_middleware(Guard, settings=settings)
+    app.add_middleware(Observe)
+    return app
+
+
+def openapi() -> dict[str, Any]:
+    return _routes(ROUTERS).openapi()
+
+
+def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, worker: bool = True) -> None:
+    if not settings.api_keys and not is_loopback(host):
+        raise StartupError(f"Without SYNTHESIS_API_KEYS the service listens on loopback only, not on {host}.")
+    configure_logs(settings.log_level)
+    configure_traces()
+    with _bind(host, port) as listener:
+        Server(create_app(settings, worker=worker)).run([listener])
+
+
+def work(settings: Settings, *, kinds: Sequence[AnyKind] = KINDS) -> None:
+    configure_logs(settings.log_level)
+    configure_traces()
+    _prepare(settings)
+    judges = Judges(settings)
+    stopped = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopped.set())
+    with closing(Jobs(settings, kinds)) as jobs:
+        if settings.worker_metrics_address:
+            _serve_metrics(jobs, settings.worker_metrics_address)
+        with _working(jobs, judges):
+            stopped.wait()
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="on",
+            ws="none",
+            timeout_graceful_shutdown=5,
+            timeout_keep_alive=75,
+        )
+        super().__init__(config)
+        self._jobs: Jobs = app.state.jobs
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        for listener in sockets or ():
+            host, port = listener.getsockname()[:2]
+            _log.info("listening", url=f"http://{f'[{host}]' if ':' in host else host}:{port}")
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._jobs.stopping = True
+        await super().shutdown(sockets)
+
+
+def _routes(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
+    app = FastAPIOffline(
+        title="Synthesis",
+        version=__version__,
+        summary="Cited answers, revised drafts and valid JSON, each checked before it is returned.",
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own spans and logs hold the query string and the messages of exceptions.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        **options,
+    )
+    answer_with_problems(app)
+    for router in (*routers, job_routes.router, probes.router):
+        app.include_router(router)
+    describe = app.openapi
+
+    def describe_with_problems() -> dict[str, Any]:
+        spec = describe()
+        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
+        spec["components"]["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
+        return spec
+
+    app.openapi = describe_with_problems  # type: ignore[method-assign]
+    return app
+
+
+def _prepare(settings: Settings) -> None:
+    check_pipeline_settings(settings)
+    check_webhook_settings(settings)
+    migrate(settings)
+
+
+@contextmanager
+def _working(jobs: Jobs, judges: Judges) -> Iterator[None]:
+    worker = Worker(jobs, judges)
+    worker.start()
+    try:
+        yield
+    finally:
+        worker.stop()
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    """Takes the port before the slow part of the start. Connections are refused until the server listens."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except (OSError, OverflowError) as error:
+        listener.close()
+        raise StartupError(f"Cannot listen on {host}:{port}: {error}") from None
+    return listener
+
+
+def _serve_metrics(jobs: Jobs, address: str) -> None:
+    host, _, port = address.rpartition(":")
+    try:
+        start_http_server(int(port), host.strip("[]"), jobs.metrics.registry)
+    except (OSError, OverflowError) as error:
+        raise StartupError(
+            f"Cannot listen on {address} (SYNTHESIS_WORKER_METRICS_ADDRESS): {error}"
+        ) from None
