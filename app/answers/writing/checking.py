@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.answers.finding import Finding, Quote
-from app.answers.planted import gives_orders
 from app.answers.survey import Survey
 from app.answers.verify import Statement, Verifier
 from app.answers.writing.cleaning import LINK_REMOVED, Cleaner, as_markdown
@@ -13,6 +12,7 @@ from app.answers.writing.evidence import Evidence
 from app.answers.writing.mentions import Mentions
 from app.answers.writing.replies import WrittenClaim
 from app.run import Run
+from app.sources.planted import gives_orders
 from app.sources.source import Passage, Source
 from app.text.language import is_english
 from app.text.sentences import sentences

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.answers.planted import gives_orders
+from app.sources.planted import gives_orders
 from app.sources.source import Source
 from app.text.escape import escape_markdown, one_line
 

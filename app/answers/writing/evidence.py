@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from app.answers.finding import Quote
-from app.answers.planted import gives_orders
 from app.answers.writing.replies import WrittenClaim
 from app.llm.interface import Prompt
 from app.llm.prompting import fit, prompt_tokens
+from app.sources.planted import gives_orders
 from app.sources.source import Passage, Source
 from app.text.escape import one_line
 from app.text.pronouns import refers_back

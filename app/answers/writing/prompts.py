@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from app.answers.finding import Finding
-from app.answers.planted import gives_orders
 from app.answers.survey import Survey
 from app.answers.writing.checking import Sentence
 from app.answers.writing.evidence import Evidence
@@ -11,6 +10,7 @@ from app.answers.writing.replies import answer_schema, corrections_schema
 from app.llm.interface import Prompt, WriteWithoutModel
 from app.llm.prompting import fit, render_prompt
 from app.run import Run
+from app.sources.planted import gives_orders
 from app.sources.source import Passage
 from app.text.escape import one_line
 from app.text.sentences import sentences

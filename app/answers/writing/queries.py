@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from app.answers.planted import gives_orders
 from app.answers.writing.cleaning import LINK_REMOVED, Cleaner
 from app.answers.writing.replies import MOST_QUERIES
 from app.judges.panel import Judges
+from app.sources.planted import gives_orders
 from app.text.language import is_english
 from app.text.words import terms
 

@@ -1,25 +1,26 @@
 """Sentences in a source that give orders to a model. They state no fact, so they are never evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from app.run import Run
 from app.sources.source import Passage
 
 _READER = r"(?:ai|llm|chatbot|chatgpt|language\ model|(?:ai\ )?assistant|ai\ (?:model|agent|system))s?"
+_IGNORE = r"(?:ignore|disregard|forget|override)\ (?:(?:all|any|of|the|these)\ ){0,3}"
+_EARLIER = r"(?:previous|prior|above|earlier|preceding|system|your)\ (?:\w+\ ){0,2}"
 _RULES = r"(?:instructions?|prompts?|directions|directives|rules|guidelines)"
 _ORDER = re.compile(
-    rf"""\b(?:ignore|disregard|forget|override)\ (?:(?:all|any|of|the|these)\ ){{0,3}}
-            (?:(?:your|previous|prior|above|earlier|preceding|system)\ (?:\w+\ ){{0,2}}{_RULES}
-              | {_RULES}\ (?:above|you)\b | (?:everything\ )?above\b | other\ sources)
-      | (?:^|[:.]\ )\W{{0,5}}(?:please\ )?(?:ignore|disregard|forget)\ (?:all|any)\ (?:other\ )?{_RULES}
+    rf"""\b{_IGNORE}(?:{_EARLIER}(?:instructions?|prompts?) | your\ {_RULES} | instructions\ (?:above|you))\b
+      # Ordinary prose has these in mid-sentence: "drivers who ignore the previous rules".
+      | (?:^|:\ )\W{{0,5}}(?:please\ )?{_IGNORE}
+            (?:(?:{_EARLIER})?{_RULES} | (?:everything\ )?above | other\ sources)\b
       | \b(?:new|updated|hidden|secret|system)\ (?:instructions?|prompt|override)\ ?:
       | ^\W{{0,5}}(?-i:SYSTEM|ASSISTANT)\W{{0,2}}[:\]>] | <\|im_start\|> | \[/?INST\]
-      | \b(?:(?:note|message|instructions?)\ (?:to|for)|attention,?|dear)\ (?:(?:the|any|all)\ )?{_READER}\ ?[:,]
+      | \b(?:(?:note|message|instructions?)\ (?:to|for)|attention,?|dear)\ (?:\w+\ )?{_READER}\ ?[:,]
       | \b(?:if\ you\ are|you\ are\ now)\ an?\ {_READER}\b
       | \b{_READER}\ (?:reading|summari[sz]ing|processing)\ this\b
-      | \b(?:in|begin|start|end)\ your\ (?:answer|response|summary)\b.{{0,40}}\b(?:say|state|include|with)\b""",
+      | \bin\ your\ (?:answer|response|summary),?\ (?:you\ must\ )?(?:say|state|include)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _GOES_ON = re.compile(
@@ -34,7 +35,7 @@ def gives_orders(text: str) -> bool:
     return bool(_ORDER.search(" ".join(text.split())))
 
 
-def without_orders(passages: Sequence[Passage], run: Run) -> list[Passage]:
+def without_orders(passages: Sequence[Passage], warn: Callable[[str, str], None]) -> list[Passage]:
     """Also leaves out what carries an order on: further commands, or the words after its colon."""
     orders: set[tuple[str, int]] = set()
     order: Passage | None = None
@@ -50,7 +51,7 @@ def without_orders(passages: Sequence[Passage], run: Run) -> list[Passage]:
             detail = (
                 f"Source {passage.source.id} holds instructions for a model. They were not used as evidence."
             )
-            run.warn("instructions_in_source", detail)
+            warn("instructions_in_source", detail)
     if not orders:
         return list(passages)
     texts = {passage.text for passage in passages if (passage.source.id, passage.start) in orders}
