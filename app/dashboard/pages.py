@@ -1,0 +1,103 @@
+"""Fills the templates. Whatever is not `Markup` is escaped."""
+
+import asyncio
+from collections import defaultdict
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from app.answers import report as answers
+from app.answers.schemas import AnswerResult, Position
+from app.dashboard.json_lines import as_json, json_lines
+from app.dashboard.plots import short_number
+from app.dashboard.quotes import quoted_sources
+from app.dashboard.side_by_side import side_by_side
+from app.jobs.schemas import JobSummary
+from app.reports.blocks import Marker, Paragraph
+from app.reports.commonmark import read_inline, read_markdown
+from app.reports.html import html_blocks
+from app.revisions.critiques.schemas import Point
+from app.revisions.schemas import Revision
+from app.text.escape import link_target, printable
+from app.text.plain import plain_text
+
+_WORDS_BY_TONE = {
+    "good": "succeeded applied settled strength complete",
+    "warn": "escalated deferred unexplained cut_off",
+    "bad": "failed rejected weakness refused filtered",
+    "accent": "running open suggestion",
+    "muted": "queued cancelled note",
+}
+_TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+
+
+async def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    values["root"] = request.scope.get("root_path", "")
+    values["signed_in_as"] = getattr(request.state, "signed_in_as", None)
+    return HTMLResponse(await asyncio.to_thread(_templates.get_template(template).render, values), status)
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
+
+
+def _time_taken(job: JobSummary) -> str:
+    return _duration((job.finished_at - job.created_at).total_seconds() if job.finished_at else None)
+
+
+def _marked_position(side: Position, result: AnswerResult) -> Paragraph:
+    """If the statement is also a claim, its markers lead to that claim's quotes."""
+    claim = next((place for place, each in enumerate(result.claims) if each.text == side.statement), None)
+    markers = [Marker(number, result.citations[number - 1].url, claim) for number in side.citations]
+    return Paragraph([*read_inline(side.statement), *markers])
+
+
+def _statements_by_critic(revision: Revision) -> dict[str, list[tuple[Point, str]]]:
+    said: dict[str, list[tuple[Point, str]]] = defaultdict(list, {c: [] for c in revision.scores.by_critic})
+    for point in revision.points:
+        for statement in point.statements:
+            said[statement.critic].append((point, statement.text))
+    return dict(sorted(said.items()))
+
+
+_templates = Environment(
+    loader=PackageLoader("app.dashboard"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    # Escaping alone would let a right-to-left override turn the words after it around.
+    finalize=lambda value: (
+        printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    ),
+)
+_templates.globals["tones"] = _TONES | answers.VERDICT_TONES | answers.STANDING_TONES
+_templates.globals["level_tones"] = answers.LEVEL_TONES
+_templates.filters |= {
+    "as_json": as_json,
+    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "decisions_by_point": lambda revision: {decision.point_id: decision for decision in revision.decisions},
+    "describe_fault": answers.describe_fault,
+    "duration": _duration,
+    "html_blocks": html_blocks,
+    "json_lines": json_lines,
+    "link_target": link_target,
+    "marked_position": _marked_position,
+    "marked_text": answers.marked_text,
+    "plain_text": plain_text,
+    "quoted_sources": quoted_sources,
+    "read_markdown": read_markdown,
+    "short_number": short_number,
+    "side_by_side": side_by_side,
+    "source_name": answers.source_name,
+    "statements_by_critic": _statements_by_critic,
+    "support_badge": answers.support_badge,
+    "time_taken": _time_taken,
+}

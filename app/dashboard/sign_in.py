@@ -1,0 +1,97 @@
+"""Who is looking.
+
+The cookie is an end time, signed with the API key. So it reveals no key, is worth nothing to the API, needs no
+table, holds on every replica, and ends when the key is withdrawn.
+"""
+
+import hmac
+import re
+import time
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+import structlog
+from fastapi import Depends, Request, Response
+
+from app.dashboard.pages import page
+from app.dashboard.routing import Form, go_to, page_router
+from app.errors import Unauthorized
+from app.http.access import Access
+from app.http.routing import JobsService
+from app.jobs.schemas import Job
+from app.jobs.service import Jobs
+from app.settings import Settings
+
+_COOKIE = "synthesis_session"
+_SESSION_SECONDS = 12 * 3600
+_WAIT_SECONDS = 2  # a quick job is shown finished; a slower one gets the live page
+
+router = page_router()
+
+
+@dataclass(frozen=True)
+class _Visitor:
+    tenant: str
+    jobs: Jobs
+    access: Access
+    key: str | None = field(repr=False)
+
+    async def submit(self, kind: str, body: Any) -> Job:
+        """Only this counts against the rate limit, so that an open page does not use up the tenant's."""
+        await self.access.admit(self.key)
+        return await self.jobs.wait(
+            self.tenant, await self.jobs.submit(self.tenant, kind, body), _WAIT_SECONDS
+        )
+
+
+async def _visitor(request: Request, jobs: JobsService) -> _Visitor:
+    access: Access = request.app.state.access
+    key = _key_behind(request.cookies.get(_COOKIE, ""), jobs.settings)
+    tenant = access.keys.tenant_of(key)
+    request.state.signed_in_as = tenant if key else None
+    structlog.contextvars.bind_contextvars(tenant=tenant)
+    return _Visitor(tenant, jobs, access, key)
+
+
+Visitor = Annotated[_Visitor, Depends(_visitor)]
+
+
+@router.get("/sign-in")
+async def ask_for_key(request: Request, jobs: JobsService, next: str = "/") -> Response:
+    if not jobs.settings.api_keys:
+        return go_to(request, "/")
+    return await page(request, "sign_in.html", next=next, refused=False)
+
+
+@router.post("/sign-in")
+async def sign_in(request: Request, form: Form) -> Response:
+    key, wanted = form.get("key", "").strip(), form.get("next", "/")
+    try:
+        request.app.state.access.keys.tenant_of(key)
+    except Unauthorized:
+        return await page(request, "sign_in.html", 403, next=wanted, refused=True)
+    # `//host` and `/\host` would lead to another site.
+    response = go_to(request, wanted if re.fullmatch(r"/[a-z?][!-~]*", wanted) else "/")
+    token = _token(key, str(int(time.time()) + _SESSION_SECONDS))
+    secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
+    response.set_cookie(_COOKIE, token, _SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
+    return response
+
+
+@router.post("/sign-out")
+async def sign_out(request: Request) -> Response:
+    response = go_to(request, "/sign-in")
+    response.delete_cookie(_COOKIE, httponly=True, samesite="lax")
+    return response
+
+
+def _token(key: str, end: str) -> str:
+    return f"{end}.{hmac.digest(key.encode(), f'dashboard until {end}'.encode(), 'sha256').hex()}"
+
+
+def _key_behind(token: str, settings: Settings) -> str | None:
+    found = re.fullmatch(r"([0-9]{1,12})\.[0-9a-f]{64}", token)
+    if not found or int(found[1]) < time.time():
+        return None
+    keys = (key.get_secret_value().strip() for keys in settings.api_keys.values() for key in keys)
+    return next((key for key in keys if hmac.compare_digest(_token(key, found[1]), token)), None)

@@ -1,0 +1,40 @@
+"""The dashboard's routes, put together."""
+
+from importlib.resources import files
+
+from fastapi import FastAPI, Request, Response
+
+from app.dashboard import jobs, overview, sign_in, trying
+from app.dashboard.routing import page_router
+from app.errors import NotFound
+from app.jobs.digests import digest
+from app.reports.html import STYLESHEET
+
+_router = page_router()
+
+
+def _read(name: str) -> str:
+    return files("app.dashboard").joinpath("static", name).read_text(encoding="utf-8")
+
+
+_STATIC = {
+    "style.css": (STYLESHEET + _read("frame.css") + _read("results.css"), "text/css"),
+    "dashboard.js": (_read("dashboard.js"), "text/javascript"),
+    "icon.svg": (_read("icon.svg"), "image/svg+xml"),
+}
+
+
+@_router.get("/static/{name}")
+async def static_file(request: Request, name: str) -> Response:
+    if name not in _STATIC:
+        raise NotFound("There is no such file.")
+    content, media_type = _STATIC[name]
+    headers = {"ETag": f'"{digest(content)}"', "Cache-Control": "no-cache"}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(content, headers=headers, media_type=media_type)
+
+
+def mount_dashboard(app: FastAPI) -> None:
+    for router in (_router, sign_in.router, jobs.router, overview.router, trying.router):
+        app.include_router(router)

@@ -1,0 +1,74 @@
+"""Trying each kind of job on an example."""
+
+import asyncio
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from fastapi import Request, Response
+
+from app.dashboard.pages import page
+from app.dashboard.routing import Form, go_to, page_router
+from app.dashboard.sign_in import Visitor
+from app.errors import SynthesisError
+from app.jobs.intake import read_json
+from app.settings import Settings
+
+Kind = Literal["answer", "check", "revision", "proposal"]
+OFFERS = {
+    "answer": ("Answer", "Search results in, a cited answer out, with every quote found in its source."),
+    "check": ("Check", "Anyone's text against sources: a verdict for each claim, and its markers corrected."),
+    "revision": (
+        "Revise",
+        "A draft and its critiques in; ranked points, conflicts and a true change log out.",
+    ),
+    "proposal": (
+        "Propose",
+        "Findings in, JSON out that is valid against your schema, or each error in its place.",
+    ),
+}
+
+router = page_router()
+
+
+@router.get("/try/{kind}")
+async def show_example(request: Request, visitor: Visitor, kind: Kind) -> Response:
+    return await _form_page(request, visitor, kind, _example(kind, visitor.jobs.settings))
+
+
+@router.post("/try/{kind}")
+async def run_request(request: Request, visitor: Visitor, kind: Kind, form: Form) -> Response:
+    return await _run(request, visitor, kind, form.get("body", ""))
+
+
+@router.post("/try/{kind}/example")
+async def run_example(request: Request, visitor: Visitor, kind: Kind) -> Response:
+    return await _run(request, visitor, kind, _example(kind, visitor.jobs.settings))
+
+
+def _example(kind: Kind, settings: Settings) -> str:
+    # Only a model can write a proposal; without one, a given proposal can still be validated.
+    name = "proposal-repair" if kind == "proposal" and not settings.model else kind
+    # The wheel carries examples/ inside the package; in a checkout it stands beside it.
+    packaged = files("app") / "examples"
+    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "examples"
+    return folder.joinpath(f"{name}.json").read_text(encoding="utf-8")
+
+
+async def _run(request: Request, visitor: Visitor, kind: Kind, body: str) -> Response:
+    try:
+        job = await visitor.submit(
+            kind, await asyncio.to_thread(read_json, body.encode(), visitor.jobs.settings)
+        )
+    except SynthesisError as error:
+        return await _form_page(request, visitor, kind, body, error)
+    return go_to(request, f"/jobs/{job.id}")
+
+
+async def _form_page(
+    request: Request, visitor: Visitor, kind: Kind, body: str, error: SynthesisError | None = None
+) -> Response:
+    status, model = error.status if error else 200, visitor.jobs.settings.model
+    return await page(
+        request, "try.html", status, offers=OFFERS, kind=kind, body=body, error=error, model=model
+    )
