@@ -108,7 +108,7 @@ def _decode_entities(text: str) -> str:
 
 def _rejoin_punctuation(text: str) -> str:
     """Some scrapers put a space around every mark: `Paris , France ( 1900 ) .`"""
-    apart = len(re.findall(r"\w [,.](?!\S)", text))
+    apart = len(re.findall(r" (?<=\w )[,.](?!\S)", text))
     if apart < 3 or apart <= len(re.findall(r"\w[,.](?!\S)", text)):
         return text
     return re.sub(r"(?<=[^\s.]) (?=[,.;:!?%)](?![\w.])|['’]s\b)|(?<=\() ", "", text)

@@ -121,7 +121,7 @@ def _source(entry: _Entry, name: str, position: int, authority: Authority, warn:
         said = clean_line((given.text or given.title or "")[:200]) or "no reason is given."
         warn("source_skipped", f"Source {name} is a search tool's error: {said}", entry.pointer)
         return None
-    text, title, found_date = _content(entry)
+    text, title, found_date = _content(entry, warn)
     url = web_url(given.url)
     if not text and not url and not (title and entry.origin in ("grounding", "inherited")):
         warn("source_skipped", f"Source {name} has no text.", entry.pointer)
@@ -147,7 +147,7 @@ def _source(entry: _Entry, name: str, position: int, authority: Authority, warn:
     )
 
 
-def _content(entry: _Entry) -> tuple[str, str | None, date | None]:
+def _content(entry: _Entry, warn: Warn) -> tuple[str, str | None, date | None]:
     """The clean text and title, and the date that the text or the page carries."""
     given = entry.given
     if entry.origin == "inherited":
@@ -156,6 +156,8 @@ def _content(entry: _Entry) -> tuple[str, str | None, date | None]:
     title = clean_line(given.title)
     if given.html:
         page = read_page(given.html)
+        if not page.complete:
+            warn("page_cut_off", "The page's HTML is too broken to be read to its end.", entry.pointer)
         text = max(text, clean_text(page.text), key=len)
         title = title or clean_line(page.title)
         day = read_date(page.published_at or "") or day

@@ -80,5 +80,5 @@ def _in_another_language(text: str) -> date | None:
     import dateparser  # slow to import, and seldom needed
 
     strict = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-    moment = dateparser.parse(text, languages=_LANGUAGES, settings=strict)  # type: ignore[arg-type]
+    moment = dateparser.parse(text, languages=_LANGUAGES, settings=strict)
     return moment.date() if moment else None

@@ -22,10 +22,14 @@ _EXPONENT = re.compile(r"(?<=\d)<sup>([-−]?\d{1,3})</sup>")
 
 def read_superscripts(markup: str) -> str:
     """Without its tags, a raised number would run into the figure before it."""
+    if "<sup" not in markup:
+        return markup
     return _EXPONENT.sub(r"^\1", _RAISED_NOTE.sub("", markup))
 
 
 def without_footnotes(text: str) -> str:
+    if "[" not in text:
+        return text
     has_footnotes = bool(_AFTER_A_SENTENCE.search(text))
 
     def replace(found: re.Match[str]) -> str:

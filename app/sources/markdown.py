@@ -30,13 +30,23 @@ _EMPTY_LINE = re.compile(r"(?m)^ {0,8}(?:[-*_=]{3,}|[*+-]|#{1,6}) *$")
 
 
 def without_markdown(text: str) -> str:
-    text = _LINK.sub(_link_text, _IMAGE.sub("", text))
-    if len(_LINE_OF_BARE_LINK.findall(text)) >= 3 or "![]" in text:
+    # Looking for a mark first is many times quicker than running its pattern over a long text.
+    if "](" in text:
+        text = _LINK.sub(_link_text, _IMAGE.sub("", text))
+    if "![]" in text or len(_LINE_OF_BARE_LINK.findall(text)) >= 3:
         text = _without_bare_links(text)
-    text = _HEADING.sub(_heading_apart, text)
-    text = _EMPHASIS.sub(r"\1", _STRONG.sub(r"\1", text))
-    text = _ESCAPE.sub("", _UNDERSCORED.sub(r"\2", text))
-    return _EMPTY_LINE.sub("", _QUOTE_MARK.sub("", text))
+    if "# " in text:
+        text = _HEADING.sub(_heading_apart, text)
+    for mark, pattern, kept in (
+        ("**", _STRONG, r"\1"),
+        ("*", _EMPHASIS, r"\1"),
+        ("_", _UNDERSCORED, r"\2"),
+        ("\\", _ESCAPE, ""),
+        ("> ", _QUOTE_MARK, ""),
+    ):
+        if mark in text:
+            text = pattern.sub(kept, text)
+    return _EMPTY_LINE.sub("", text)
 
 
 def _heading_apart(heading: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ _RULES = r"(?:instructions?|prompts?|directions|directives|rules|guidelines)"
 _ORDER = re.compile(
     rf"""\b{_IGNORE}(?:{_EARLIER}(?:instructions?|prompts?) | your\ {_RULES} | instructions\ (?:above|you))\b
       # Ordinary prose has these in mid-sentence: "drivers who ignore the previous rules".
-      | (?:^|:\ )\W{{0,5}}(?:please\ )?{_IGNORE}
+      | (?:^|[.!?:]\ )\W{{0,5}}(?:please\ )?{_IGNORE}
             (?:(?:{_EARLIER})?{_RULES} | (?:everything\ )?above | other\ sources)\b
       | \b(?:new|updated|hidden|secret|system)\ (?:instructions?|prompt|override)\ ?:
       | ^\W{{0,5}}(?-i:SYSTEM|ASSISTANT)\W{{0,2}}[:\]>] | <\|im_start\|> | \[/?INST\]

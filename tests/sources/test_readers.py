@@ -174,3 +174,8 @@ def test_a_fragment_or_a_tiny_page_is_read_whole(read, html, text):
 @pytest.mark.parametrize("html", [" ", "<!-- -->", "<script>app()</script>", "<html><body></body></html>"])
 def test_an_empty_page_is_skipped(gather, warned, html):
     assert (gather({"html": html}).sources, warned) == ([], [("source_skipped", "/sources/0")])
+
+
+def test_a_page_that_cannot_be_read_to_its_end_says_so(read, warned):
+    assert read(text=None, html="<div>Boats. " * 2_100).text.startswith("Boats.")
+    assert warned == [("page_cut_off", "/sources/0")]

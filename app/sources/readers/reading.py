@@ -63,7 +63,8 @@ def objects(value: Any) -> list[Json]:
 
 def hit(pointer: str, *, url: Any, title: Any, text: str, date: Any = None, site: Any = None) -> Hit:
     fields = {"url": url, "title": title, "text": text, "published_at": date, "site": site}
-    return Hit(pointer, SourceInput.model_construct(None, **{key: as_text(fields[key]) for key in fields}))
+    texts: Json = {name: as_text(value) for name, value in fields.items()}
+    return Hit(pointer, SourceInput.model_construct(**texts))
 
 
 def excerpts(*texts: Any) -> str:

@@ -46,4 +46,4 @@ def _error(body: Json) -> str | None:
         return None
     fields = as_object(error)
     messages = (error, *(fields.get(name) for name in ("message", "detail", "error", "status", "code")))
-    return next(filter(as_text, messages), "the provider gave no reason.")[:300]
+    return next(filter(None, map(as_text, messages)), "the provider gave no reason.")[:300]
