@@ -10,7 +10,9 @@ from app.text.negation import negations
 from app.text.values import Name, comparable, compatible, values
 
 _MEMBER = 0.15  # the strength from which a passage counts as giving its answer
-_RIVAL = 0.45  # and from which it may stand against the leading one
+_RIVAL = 0.5  # the directness from which it may stand against the leading one
+_STATED = 0.5
+_PLAIN = 0.8
 _MOST_RIVALS = 2
 _COMPARED = 6
 _SAME_SUBJECT = 0.65
@@ -42,9 +44,28 @@ def find_camps(question: Question, candidates: list[Candidate], judges: Judges) 
         return [Camp([lead])]
     leading, *rest = _by_answer([lead, *others])
     rivals = [camp for camp in rest if _gives_another_value(camp, leading)]
-    if not rivals:
-        return _by_denial(leading, others, judges)
-    return [leading, *rivals[:_MOST_RIVALS]]
+    if rivals:
+        leaders, *dissenters = _really_answering(question, [leading, *rivals[:_MOST_RIVALS]], judges)
+        dissenters = [camp for camp in dissenters if camp.members and not camp.pages <= leaders.pages]
+        if dissenters and any(quotation(member).stands_alone for member in leaders.members):
+            return [leaders, *dissenters]
+    return _by_denial(leading, others, judges)
+
+
+def _really_answering(question: Question, camps: list[Camp], judges: Judges) -> list[Camp]:
+    """The reader points at some name in every passage. To take a side, the passage must also state it."""
+    members = [(one, one.answer) for camp in camps for one in camp.members if one.answer]
+    verdicts = judges.entailment(
+        [(one.surroundings, question.answered_with(answer.text)) for one, answer in members]
+    )
+    by_figure = question.wanted in ("date", "quantity")
+    stating = [
+        one
+        for (one, _), verdict in zip(members, verdicts, strict=True)
+        if verdict.entailment >= _STATED
+        or (by_figure and one.directness >= _PLAIN and verdict.contradiction < _STATED)
+    ]
+    return [Camp([one for one in camp.members if one in stating]) for camp in camps]
 
 
 def _by_answer(candidates: list[Candidate]) -> list[Camp]:
@@ -68,7 +89,7 @@ def _gives_another_value(camp: Camp, leading: Camp) -> bool:
         return False
     # A passage that names both, as "written by A and sung by B" does, shows that they are compatible.
     both = any(_mentions(member, theirs) for member in leading.members) or _mentions(theirs, ours)
-    return theirs.strength >= _RIVAL and not both and not camp.pages <= leading.pages
+    return not both and max(member.directness for member in camp.members) >= _RIVAL
 
 
 def _mentions(candidate: Candidate, other: Candidate) -> bool:
@@ -92,7 +113,7 @@ def _by_denial(leading: Camp, others: list[Candidate], judges: Judges) -> list[C
     deniers = [
         other
         for other, forth, back in zip(near, verdicts, verdicts[len(near) :], strict=False)
-        if min(forth.contradiction, back.contradiction) >= _DENIAL and other.strength >= _RIVAL
+        if min(forth.contradiction, back.contradiction) >= _DENIAL and other.directness >= _RIVAL
     ]
     if not deniers:
         return [leading]

@@ -13,10 +13,12 @@ from app.answers.short_answers import ShortAnswer, short_answer
 from app.judges.panel import Judges
 from app.judges.reader import Reading
 from app.sources.source import Passage
+from app.text.negation import unasserted
 
 _READ_WINDOWS = 12
 _HOPELESS = -7.0  # a relevance below which reading is wasted
 _FEWEST_WORDS = 4
+_WITHOUT_READING = 0.35
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,14 @@ class Candidate:
     strength: float
     answer: ShortAnswer | None = None
     features: dict[str, float] | None = None  # what `strength` was weighed from
+    surroundings: str = ""  # the text in which the answer was read
+
+    @property
+    def directness(self) -> float:
+        """How squarely this passage answers, whatever the others say."""
+        if self.features is None:
+            return self.strength
+        return sigmoid(4 * self.features["reading"] + 2.5 * self.features["relevance"] - 7)
 
     @property
     def voice(self) -> str:
@@ -37,7 +47,14 @@ def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) ->
         found = _by_words(question, ranked[:_READ_WINDOWS])
     else:
         best = [entry for entry in ranked[:_READ_WINDOWS] if entry.relevance > _HOPELESS]
-        found = (_by_reading if question.wants_a_value else _by_relevance)(question, best, judges)
+        found = _by_reading(question, best, judges) if question.wants_a_value else []
+        if question.wanted == "thing":
+            # "What does the report advise?" has no short answer, and its wording does not show that.
+            read = {candidate.passage for candidate in found if candidate.strength > _WITHOUT_READING}
+            relevant = (one for one in _by_relevance(question, best, judges) if one.passage not in read)
+            found += [replace(one, strength=one.strength * _WITHOUT_READING) for one in relevant]
+        elif not question.wants_a_value:
+            found = _by_relevance(question, best, judges)
     return sorted(found, key=lambda candidate: -candidate.strength)
 
 
@@ -50,8 +67,7 @@ def sigmoid(logit: float) -> float:
 
 
 def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
-    asked = question.text.rstrip("?") + "?"
-    readings = judges.read(asked, [entry.window.text for entry in ranked])
+    readings = judges.read(question.as_asked, [entry.window.text for entry in ranked])
     located = [
         (entry, reading, *found)
         for entry, reading in zip(ranked, readings, strict=True)
@@ -67,10 +83,10 @@ def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> lis
                 "reading": reading.score / 10,
                 "relevance": entry.relevance / 10,
                 "relevance_alone": relevance / 10,
-                "coverage": entry.coverage,
-                "fit": question.fit(answer.text),
+                "wrong_kind": float(not answer.is_what(question)),
                 "echo": float(not answer.terms),
             },
+            entry.window.text,
         )
         for (entry, reading, passage, answer), relevance in zip(located, alone, strict=True)
     ]
@@ -87,7 +103,8 @@ def _locate(question: Question, window: Window, reading: Reading) -> tuple[Passa
         return (passage, answer) if passage else None
     start, end = reading.start + shift, reading.end + shift
     passage = max(window.passages, key=lambda passage: min(end, passage.end) - max(start, passage.start))
-    if is_question(passage):
+    doubted = unasserted(passage.text)
+    if is_question(passage) or (doubted and doubted.start <= start - passage.start < doubted.end):
         return None
     return passage, short_answer(question, passage.text, max(0, start - passage.start), end - passage.start)
 
@@ -95,12 +112,11 @@ def _locate(question: Question, window: Window, reading: Reading) -> tuple[Passa
 def _weighed(candidate: Candidate, everyone: list[Candidate]) -> Candidate:
     assert candidate.answer
     assert candidate.features
-    seconders = {
-        other.voice
-        for other in everyone
-        if other.answer and other.voice != candidate.voice and other.answer.agrees(candidate.answer)
-    }
-    features = candidate.features | {"seconded": math.log1p(len(seconders))}
+    seconders: dict[str, float] = {}
+    for other in everyone:
+        if other.answer and other.voice != candidate.voice and other.answer.agrees(candidate.answer):
+            seconders[other.voice] = max(seconders.get(other.voice, 0), other.directness)
+    features = candidate.features | {"seconded": math.log1p(sum(seconders.values()))}
     weights = answer_weights()
     logit = weights["bias"] + sum(weights[name] * value for name, value in features.items())
     return replace(candidate, strength=sigmoid(logit), features=features)

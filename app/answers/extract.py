@@ -12,10 +12,14 @@ from app.answers.ranking import search_terms
 from app.answers.verify import Statement, Verifier
 from app.judges.panel import Judges
 
-ANSWERS = 0.2  # the strength below which the sources do not answer
-_WORTH_ADDING = {True: 0.12, False: 0.5}  # by whether a value was asked for
+ANSWERS = 0.24  # the strength below which the sources do not answer
+_WORTH_ADDING = {
+    True: 0.35,
+    False: 0.65,
+}  # as a share of the first strength, by whether a value was asked for
 _MOST_WORDS = 85
-_MOST_SENTENCES = 4
+_MOST_SENTENCES = 3
+_SHORTEST_SENTENCE, _SHORTEST_FRAGMENT = 4, 9  # words
 _SAME_MEANING = 0.85
 _SAME_WORDS = 0.6
 _AS_GOOD = 0.2
@@ -41,13 +45,14 @@ class Extractor:
 
     def _one_side(self, candidates: list[Candidate], camp: Camp) -> Draft:
         chosen = [self._best_put(camp)]
+        share = _WORTH_ADDING[self._question.wants_a_value]
         for candidate in candidates:
-            if len(chosen) == _MOST_SENTENCES or candidate.strength < _WORTH_ADDING[bool(candidate.answer)]:
+            if len(chosen) == _MOST_SENTENCES or candidate.strength < share * camp.speaker.strength:
                 break
             added = quotation(candidate)
             fits = added.length + sum(earlier.length for earlier in chosen) <= _MOST_WORDS
             # Saying the same value again in other words is a repeat too.
-            if fits and added.stands_alone and candidate not in camp.members and self._is_new(added, chosen):
+            if fits and _can_follow(added) and candidate not in camp.members and self._is_new(added, chosen):
                 chosen.append(added)
         claims = [self._backed(one) for one in chosen]
         agreeing = (*claims[0].cited, *(member.passage.source for member in camp.members))
@@ -80,7 +85,12 @@ class Extractor:
 
         def merit(member: Candidate) -> tuple[bool, float]:
             worded = quotation(member)
-            return worded.stands_alone, member.strength + _AS_GOOD * worded.whole - worded.length / 500
+            fullness = min(3, len(member.answer.terms)) / 20 if member.answer else 0
+            on_topic = len(self._question.terms.intersection(search_terms(worded.text)))
+            form = (
+                _AS_GOOD * (worded.whole + on_topic / max(1, len(self._question.terms))) - worded.length / 500
+            )
+            return worded.stands_alone, member.strength + fullness + form
 
         return quotation(max(camp.members, key=merit))
 
@@ -100,6 +110,10 @@ class Extractor:
         return is_new(
             added.quote.text, [earlier.quote.text for earlier in chosen], self._question, self._judges
         )
+
+
+def _can_follow(added: Quotation) -> bool:
+    return added.stands_alone and added.length >= (_SHORTEST_SENTENCE if added.whole else _SHORTEST_FRAGMENT)
 
 
 def is_new(sentence: str, said: list[str], question: Question, judges: Judges) -> bool:

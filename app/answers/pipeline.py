@@ -24,10 +24,12 @@ from app.answers.schemas import (
 )
 from app.answers.survey import Survey
 from app.answers.verify import Verifier
+from app.answers.writing import write_answer
 from app.llm.interface import WriteWithoutModel
 from app.run import Run
 from app.sources.collect import collect
 from app.sources.passages import passages
+from app.sources.planted import without_orders
 from app.sources.schemas import SourceInput
 
 _NO_ANSWER = "The sources do not answer this query."
@@ -38,7 +40,14 @@ async def answer(request: AnswerRequest, run: Run, inherited: Sequence[SourceTex
     await run.progress("reading")
     reading = await asyncio.to_thread(_Reading, request, run, inherited)
     await run.progress("writing")
-    draft = await _written(request, run, reading.survey) or await asyncio.to_thread(reading.extract)
+    draft = written = await _written(request, run, reading.survey)
+    if draft is None or (draft.dropped and not draft.claims):
+        draft = await asyncio.to_thread(reading.extract)
+        if written:
+            draft.dropped[:0] = written.dropped
+            run.warn(
+                "written_answer_failed", "None of the model's claims held, so the sources are quoted instead."
+            )
     return await asyncio.to_thread(_result, request, run, reading.question, reading.survey, draft)
 
 
@@ -55,9 +64,8 @@ class _Reading:
         if not self.question.english:
             detail = "The judges read only English, so the query was matched to the sources by its words."
             run.warn("language_not_read", detail, "/query")
-        ranked = rank(
-            self.question, [one for source in found.sources for one in passages(source)], run.judges
-        )
+        usable = without_orders([one for source in found.sources for one in passages(source)], run.warn)
+        ranked = rank(self.question, usable, run.judges)
         self._candidates: list[Candidate] = find_candidates(self.question, ranked, run.judges)
         camps = find_camps(self.question, self._candidates, run.judges)
         self._camps: list[Camp] = camps if camps and camps[0].speaker.strength >= ANSWERS else []
@@ -90,8 +98,6 @@ class _Reading:
 async def _written(request: AnswerRequest, run: Run, survey: Survey) -> Draft | None:
     if run.writer is None or not survey.passages:
         return None
-    from app.answers.writing import write_answer
-
     try:
         return await write_answer(request, run, survey)
     except WriteWithoutModel:
@@ -130,8 +136,9 @@ def _result(
             )
             for found in draft.disputes
         ],
-        related_queries=draft.related_queries
-        or related_queries(question, survey, cited.formatted_text, run.judges),
+        related_queries=related_queries(
+            question, survey, cited.formatted_text, draft.related_queries, run.judges
+        ),
         search_suggestions_html=next(
             (text.suggestions_html for text in survey.grounded if text.suggestions_html), None
         ),

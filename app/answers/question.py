@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from app.text.language import is_english
-from app.text.values import Date, Name, Quantity, values
 from app.text.words import terms
 
 # `explanation` and `yes_or_no` are answered by a sentence; the others by a few words in one.
@@ -23,12 +22,21 @@ _FORMS: list[tuple[Wanted, str]] = [
     ("yes_or_no", rf"^(?:{_AUXILIARY})(?:n['’]t)?\b(?!.*\b(?:or|who|what|when|where|which)\b)"),
     ("date", r"^(?:since |until )?when\b|\b(?:what|which) (?:year|date|day|month|century|decade)\b"),
     ("date", r"^(?:what \w+ )?(?:the )?(?:\w+ )?date of\b|\b(?:release|birth|opening) date\b"),
+    ("thing", r"\b(?:called|known as)(?: an?| the)?\W*$"),
     ("quantity", rf"^(?:what(?:['’]s| is| was| are| were)? )?(?:the )?(?:\w+ )?(?:{_MEASURES})\b"),
     ("explanation", r"^(?:what|who)(?:['’]s| is| are| was| were) (?!the )(?:\S+ ){0,2}\S+(?<!ed)(?<!ed\?)$"),
     ("person", r"^(?:\w+ )?(?:who|whom|whose)\b"),
     ("place", r"^where\b"),
     ("thing", r"\b(?:what|which|who|when|where)\b|\?$"),
 ]
+_ASKING = re.compile(
+    rf"""(?ix)\b(?P<word>who(?:m|se)?|when|where|(?P<picks>what|which|how\ \w+))\b
+        (?(picks)(?P<noun>(?:\ (?!(?:{_AUXILIARY}|\w+ed)\b)\w+){{0,3}}))
+        (?:\ (?P<verb>{_AUXILIARY})\b)?"""
+)
+_ENDS_OPEN = re.compile(
+    r"(?i)(?:ed|\b(?:born|built|made|held|known|written|for|from|by|about|of|in|on|to|as))$"
+)
 _TIMELY = re.compile(
     r"(?i)\b(?:latest|newest|current(?:ly)?|today|now|recent(?:ly)?|this (?:week|month|year))\b"
 )
@@ -49,17 +57,36 @@ class Question:
     def timely(self) -> bool:
         return bool(_TIMELY.search(self.text))
 
-    def fit(self, answer: str) -> float:
-        """1 when the answer is the kind of thing asked for, -1 when it is not, 0 when there is no telling."""
-        kinds = {type(value) for value in values(answer)}
-        match self.wanted:
-            case "date":
-                return 1 if Date in kinds else 0 if Quantity in kinds else -1
-            case "quantity":
-                return 1 if Quantity in kinds else 0 if Date in kinds else -1
-            case "person" | "place":
-                return 1 if Name in kinds else -1
-        return 0
+    @property
+    def as_asked(self) -> str:
+        """The reader knows only real questions, and people type "capital of peru"."""
+        text = self.text.rstrip("?") + "?"
+        if re.search(r"(?i)\b(?:what|which|who|whom|whose|when|where|how|or)\b", text):
+            return text
+        if re.search(rf"(?i)\b(?:{_AUXILIARY}|called|the)\?$", text):
+            return text[:-1] + " what?"
+        return f"What is {text}"
+
+    def answered_with(self, answer: str) -> str:
+        """The question as a statement, roughly: the entailment judge forgives the grammar."""
+        asked = self.as_asked.rstrip("?")
+        asking = _ASKING.search(asked)
+        if asking is None:
+            return f"{asked}: {answer}."
+        before, after = asked[: asking.start()], asked[asking.end() :]
+        word = asking["word"].lower()
+        if word in ("when", "where") and not re.match(r"(?i)(?:in|on|at|during|from|since|near)\b", answer):
+            answer = f"in {answer}"
+        if (
+            word in ("how many", "how much")
+            and asking["noun"]
+            and not set(terms(asking["noun"])) & set(terms(answer))
+        ):
+            answer += asking["noun"]
+        if not asking["verb"] or (word == "who" and asking["verb"].lower() in ("has", "had")):
+            return f"{before}{answer}{after}."
+        needs_verb = re.fullmatch("is|are|was|were", asking["verb"].lower()) and not _ENDS_OPEN.search(after)
+        return f"{before}{after.strip()} {asking['verb'] + ' ' if needs_verb else ''}{answer}."
 
 
 def read_question(query: str) -> Question:

@@ -14,7 +14,7 @@ from app.text.values import Name, values
 from app.text.words import terms
 
 _PASSAGES = 60
-_MOST = 5
+_FEWEST, _MOST = 3, 5
 _ON_TOPIC = 0.45
 _SAME_AS_QUERY = 0.88
 _SAME_ANGLE = 0.8
@@ -23,7 +23,12 @@ _PERSONAL = re.compile(r"(?i)\b(?:i|you|your|we|he|she|his|her|they|it|this|that
 _NOT_A_QUERY = re.compile(r"[<>\[\]{}|`]|://|www\.")
 
 
-def related_queries(question: Question, survey: Survey, answer: str, judges: Judges) -> list[str]:
+def related_queries(
+    question: Question, survey: Survey, answer: str, written: list[str], judges: Judges
+) -> list[str]:
+    """`written` are a language model's. The sources fill in when there are too few."""
+    if len(written) >= _FEWEST:
+        return written
     passages = survey.passages[:_PASSAGES]
     known = question.terms | set(terms(answer))
     ideas = [
@@ -38,10 +43,11 @@ def related_queries(question: Question, survey: Survey, answer: str, judges: Jud
         if 2 <= len(idea.split()) <= 14 and set(terms(idea)) - known and not _NOT_A_QUERY.search(idea)
     ][: 6 * _MOST]
     if not fresh or not question.english:
-        return fresh[:_MOST]
+        return list(dict.fromkeys([*written, *fresh]))[:_MOST]
+    fresh[:0] = written
     asked, *vectors = judges.embed([question.text, *fresh])
-    chosen: list[int] = []
-    for place, vector in enumerate(vectors):
+    chosen = list(range(len(written)))
+    for place, vector in enumerate(vectors[len(written) :], start=len(written)):
         if _ON_TOPIC <= asked @ vector < _SAME_AS_QUERY and all(
             vector @ vectors[at] < _SAME_ANGLE for at in chosen
         ):

@@ -15,6 +15,12 @@ class ShortAnswer:
     terms: frozenset[str]  # without those of the question
     values: tuple[Value, ...]  # of the kind asked for
 
+    def is_what(self, question: Question) -> bool:
+        """False when a date, a figure or a name was asked for, and this holds none."""
+        if question.wanted in ("person", "place"):
+            return any(isinstance(value, Name) for value in self.values)
+        return question.wanted not in _KINDS or bool(self.values)
+
     def agrees(self, other: "ShortAnswer") -> bool:
         pairs = self._pairs(other)
         if any(compatible(ours, theirs) for ours, theirs in pairs):

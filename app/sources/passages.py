@@ -27,8 +27,6 @@ _LOWER_CASE_SUBJECT = re.compile(
 )
 _LOWER_CASE_IN_TITLES = re.compile(r"an?|and|at|by|for|in|of|on|the|to|de|del|la|van|von|vs?\.?|etc\.")
 _OPENING_WORDS = {word.capitalize() for word in STOP_WORDS} - {"I", "May", "Will"}
-_SENTENCE_MARK = re.compile(r"[^\w ,:'-]")
-_WINDOW = 2_000
 _LONGEST_HEADING = 120
 
 
@@ -104,29 +102,11 @@ def _sentences(text: str, stretch: Span, cut_before: bool, cut_after: bool) -> I
 def _sentence_spans(text: str, stretch: Span) -> list[Span]:
     piece = stretch.of(text)
     spans: list[Span] = []
-    for start, end in _breaks(piece.replace("\n", " ")):
+    for start, end in sentence_spans(piece.replace("\n", " ")):
         if spans and _is_false_break(piece, spans[-1].end, start):
             start = spans.pop().start
         spans.append(Span(start, end))
     return [Span(stretch.start + start, stretch.start + end) for start, end in spans]
-
-
-def _breaks(text: str) -> Iterator[Span]:
-    """A window at a time: on some texts the splitter's time grows with the square of their length."""
-    start = 0
-    while start < len(text):
-        window = text[start : start + _WINDOW]
-        found = sentence_spans(window) if _SENTENCE_MARK.search(window) else [trimmed(window, 0, len(window))]
-        advance = len(window)
-        if start + advance < len(text):
-            # The last sentence may go on, so the next window begins with it, or else with a whole word.
-            if len(found) > 1 and found[-1].start >= _WINDOW // 4:
-                advance = found.pop().start
-            else:
-                advance = window.rfind(" ", _WINDOW // 2) + 1 or advance
-                found = [trimmed(window, span.start, min(span.end, advance)) for span in found]
-        yield from (Span(start + first, start + last) for first, last in found if first < last)
-        start += advance
 
 
 def _is_false_break(text: str, end: int, start: int) -> bool:

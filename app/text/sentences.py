@@ -1,8 +1,13 @@
 """Sentences, as offsets into the text that they came from."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import sentencex
+
+_SENTENCE_MARK = re.compile(r"\n|[^\w ,:'-]")
+_WINDOW = 2_000
 
 
 class Span(NamedTuple):
@@ -21,6 +26,28 @@ def trimmed(text: str, start: int, end: int) -> Span:
 
 def sentence_spans(text: str) -> list[Span]:
     """A blank line ends a sentence; a single line break does not."""
+    return list(_by_window(text)) if len(text) > _WINDOW else _split(text)
+
+
+def _by_window(text: str) -> Iterator[Span]:
+    """A window at a time: on some texts the splitter's time grows with the square of their length."""
+    start = 0
+    while start < len(text):
+        window = text[start : start + _WINDOW]
+        found = _split(window) if _SENTENCE_MARK.search(window) else [trimmed(window, 0, len(window))]
+        advance = len(window)
+        if start + advance < len(text):
+            # The last sentence may go on, so the next window begins with it, or else with a whole word.
+            if len(found) > 1 and found[-1].start >= _WINDOW // 4:
+                advance = found.pop().start
+            else:
+                advance = window.rfind(" ", _WINDOW // 2) + 1 or advance
+                found = [trimmed(window, span.start, min(span.end, advance)) for span in found]
+        yield from (Span(start + first, start + last) for first, last in found if first < last)
+        start += advance
+
+
+def _split(text: str) -> list[Span]:
     boundaries = sentencex.get_sentence_boundaries("en", text)
     spans = (trimmed(text, found["start_index"], found["end_index"]) for found in boundaries)
     return [span for span in spans if span.start < span.end]
