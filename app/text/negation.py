@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from app.text.sentences import Span
+from app.text.lemmas import lemma
 from app.text.words import terms
 
 _NEGATION = re.compile(
@@ -34,9 +34,23 @@ _DISMISSAL = re.compile(
 )
 
 
+_FALSE_LABEL = re.compile(r"(?i)\W*(?:common )?(?:myths?|misconceptions?|false)[\W\d]*")
+_IMPLIED = re.compile(
+    r"""\b(?:ban(?:s|ned)?|prohibit\w*|forbid\w*|den(?:y|ies|ied)|lack\w*|absen\w+|free|closed|declin\w+|refus\w+
+        | reject\w*|avoid\w*|prevent\w*|unlikely|rarely|hardly|neglect\w*|turned\sdown|instead|rather\sthan)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
 class Negation(NamedTuple):
     start: int
     scope: tuple[str, ...]  # the terms that follow it in its clause
+
+
+class Unasserted(NamedTuple):
+    start: int
+    end: int
+    conditional: bool = False  # asked or supposed, which leaves open that it is true
 
 
 def negations(text: str) -> list[Negation]:
@@ -45,20 +59,27 @@ def negations(text: str) -> list[Negation]:
         if cue[0].istitle() and re.match(r" [A-Z]", text[cue.end() : cue.end() + 2]):
             continue  # part of a title, as in "Never Let Me Go"
         rest = text[cue.end() : cue.end() + 200]
-        clauses = (terms(clause) for clause in _CLAUSE_END.split(rest))
+        clauses = ([lemma(term) for term in terms(clause)] for clause in _CLAUSE_END.split(rest))
         found.append(Negation(cue.start(), tuple(next((scope for scope in clauses if scope), ()))))
     return found
 
 
-def unasserted(text: str) -> Span | None:
+def implies_negation(text: str) -> bool:
+    """Whether it has a word such as "banned", which someone else might put as "not allowed"."""
+    return bool(_IMPLIED.search(text))
+
+
+def unasserted(text: str) -> Unasserted | None:
     """The part that is only asked, supposed or reported as an error: the X of "It is a myth that X"."""
     if text.rstrip("\"'”’) ").endswith("?"):
-        return Span(0, len(text))
-    if dismissal := _DISMISSAL.search(text):
-        if not text[dismissal.end() :].strip(".! ") or not _DOUBT.search(text):
-            return Span(0, dismissal.start())
+        return Unasserted(0, len(text), conditional=True)
     if doubt := _DOUBT.search(text):
-        ending = r"[;,]" if doubt[0].lower() in ("if", "whether") else r";|\bbut\b"
-        end = re.compile(ending).search(text, doubt.end())
-        return Span(doubt.end(), end.start() if end else len(text))
-    return None
+        conditional = doubt[0].lower() in ("if", "whether")
+        end = re.compile(r"[;,]" if conditional else r";|\bbut\b").search(text, doubt.end())
+        return Unasserted(doubt.end(), end.start() if end else len(text), conditional)
+    dismissal = _DISMISSAL.search(text)
+    return Unasserted(0, dismissal.start()) if dismissal else None
+
+
+def labels_as_false(heading: str) -> bool:
+    return bool(_FALSE_LABEL.fullmatch(heading))

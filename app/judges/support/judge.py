@@ -1,77 +1,167 @@
-"""Decides whether documents support claims."""
+"""Decides whether documents support claims, within a budget."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
 
 from app.judges.panel import Judges
 from app.judges.support.corpus import Corpus
-from app.judges.support.objections import objections
+from app.judges.support.objections import objections, out_of_context
 from app.judges.support.premise import Premise
-from app.judges.support.search import Search
-from app.judges.support.signals import Signals, Weights, measure
+from app.judges.support.ruling import Ruling, Verdict, decide
+from app.judges.support.search import Claim, Search
+from app.judges.support.signals import Weights, measure
 from app.judges.support.wording import Wording
+from app.text.language import is_english
+from app.text.sentences import sentences
 
-Verdict = Literal["supported", "uncertain", "unsupported", "contradicted"]
-_RANKS = {"supported": 3, "contradicted": 2, "uncertain": 1, "unsupported": 0}
+__all__ = ["Claim", "Ruling", "judge"]
 
-
-class Claim(NamedTuple):
-    text: str
-    cited: tuple[int, ...] = ()  # documents that are read whatever they share with it
-    previous: str = ""
-
-
-@dataclass(frozen=True)
-class Ruling:
-    verdict: Verdict
-    score: float
-    excerpts: tuple[int, ...] = ()  # places in the corpus
-    reason: str = ""
-    verbatim: bool = False
-    by_document: dict[int, "Ruling"] = field(default_factory=dict)  # for each that was read on its own
+_BUDGET = 3_000  # premises that the entailment model reads in one call
+_FEWEST_READINGS, _MOST_READINGS = 3, 10  # for one sentence
+_LONGEST_SENTENCE = 700
+_SENTENCES_AT_ONCE = 32
+_WORTH_READING = 0.6  # of the best document's coverage
+_STRONGEST_FIRST: tuple[Verdict, ...] = ("supported", "contradicted", "uncertain", "unsupported", "unchecked")
+_WEAKEST_FIRST: tuple[Verdict, ...] = ("contradicted", "unsupported", "unchecked", "uncertain", "supported")
 
 
-def judge(
-    claims: Sequence[Claim], corpus: Corpus, judges: Judges, weights: Weights | None = None
-) -> list[Ruling]:
-    weights = weights or Weights.fitted()
-    search = Search(corpus)
-    rulings = []
-    for claim in claims:
-        found = {
-            corpus.excerpts[place].document: Ruling("supported", 1.0, (place,), verbatim=True)
-            for place in corpus.verbatim(claim.text)
-        }
-        premises = (
-            search.premises(Wording(claim.text), claim.previous, claim.cited) if corpus.excerpts else {}
-        )
+def judge(claims: Sequence[Claim], corpus: Corpus, judges: Judges) -> list[Ruling]:
+    """A claim of several sentences is as good as the weakest of them."""
+    parts = [[claim] if corpus.verbatim(claim.text) else _sentences(claim) for claim in claims]
+    every = [part for each in parts for part in each]
+    affordable = every[: _BUDGET // _FEWEST_READINGS]
+    readings = min(_MOST_READINGS, _BUDGET // max(1, len(affordable)))
+    bench = _Bench(corpus, judges, readings)
+    rulings: list[Ruling] = []
+    for first in range(0, len(affordable), _SENTENCES_AT_ONCE):
+        rulings += bench.hear(affordable[first : first + _SENTENCES_AT_ONCE])
+    spent = Ruling("unchecked", reason="The job's budget for checking was spent.", cut_short=True)
+    in_order = iter(rulings)
+    return [_together([next(in_order, spent) for _ in each]) for each in parts]
+
+
+def _sentences(claim: Claim) -> list[Claim]:
+    texts = [part for text in sentences(claim.text) for part in textwrap.wrap(text, _LONGEST_SENTENCE)]
+    return [
+        claim._replace(text=text, previous=previous)
+        for text, previous in zip(texts or [claim.text], [claim.previous, *texts], strict=False)
+    ]
+
+
+def _together(parts: list[Ruling]) -> Ruling:
+    weakest = min(parts, key=lambda part: (_WEAKEST_FIRST.index(part.verdict), part.score or 0))
+    by_document: dict[int, Verdict] = {}
+    for part in parts:
+        for document, verdict in part.by_document.items():
+            by_document[document] = min(
+                verdict, by_document.get(document, verdict), key=_STRONGEST_FIRST.index
+            )
+    if weakest.verdict in ("contradicted", "unsupported"):
+        by_document = dict.fromkeys(by_document, weakest.verdict)
+    shown = parts if weakest.verdict in ("supported", "uncertain") else [weakest]
+    return replace(
+        weakest,
+        excerpts=tuple(dict.fromkeys(place for part in shown for place in part.excerpts)),
+        verbatim=all(part.verbatim for part in parts),
+        by_document=by_document,
+        cut_short=any(part.cut_short for part in parts),
+    )
+
+
+@dataclass
+class _Case:
+    claim: Claim
+    rulings: dict[int, Ruling] = field(default_factory=dict)  # by document
+    premises: dict[int, Premise] = field(default_factory=dict)  # those that the model reads
+    joint: Ruling | None = None  # on several documents together
+    readable: bool = True
+
+    @property
+    def is_supported(self) -> bool:
+        return any(ruling.verdict == "supported" for ruling in self.rulings.values())
+
+
+class _Bench:
+    def __init__(self, corpus: Corpus, judges: Judges, readings: int) -> None:
+        self._corpus = corpus
+        self._search = Search(corpus)
+        self._judges = judges
+        self._weights = Weights.fitted()
+        self._readings = readings - 1  # one is kept for reading documents together
+
+    def hear(self, claims: Sequence[Claim]) -> list[Ruling]:
+        cases = [self._open(claim) for claim in claims]
+        single = iter(self._read([premise for case in cases for premise in case.premises.values()]))
+        for case in cases:
+            case.rulings |= {document: next(single) for document in case.premises}
+        joint = [(case, premise) for case in cases if (premise := self._joint_premise(case))]
+        rulings = self._read([premise for _, premise in joint], least_entailment=0.5)
+        for (case, _), ruling in zip(joint, rulings, strict=True):
+            case.joint = ruling
+        return [self._close(case) for case in cases]
+
+    def _open(self, claim: Claim) -> _Case:
+        case = _Case(claim, readable=is_english(claim.text))
+        for place in self._corpus.verbatim(claim.text):
+            if not any(
+                out_of_context(Wording(claim.text), Wording(claim.previous), self._search.candidate(place))
+            ):
+                document = self._corpus.excerpts[place].document
+                case.rulings[document] = Ruling("supported", 1.0, (place,), verbatim=True)
+        premises = self._search.premises(claim) if case.readable else {}
         ranked = sorted(premises, key=lambda document: -premises[document].coverage)
-        read = [
-            each
-            for each in dict.fromkeys([*claim.cited[:8], *ranked[:4]])
-            if each in premises and each not in found
-        ]
-        for document, signals in zip(read, measure([premises[each] for each in read], judges), strict=True):
-            found[document] = _decide(premises[document], signals, weights)
-        nothing = Ruling("unsupported", 0.0, reason="The sources do not say this.")
-        best = max(found.values(), key=lambda ruling: (_RANKS[ruling.verdict], ruling.score), default=nothing)
-        rulings.append(replace(best, by_document=found))
-    return rulings
+        for document in dict.fromkeys([*ranked[:1], *claim.cited, *ranked]):
+            if document in case.rulings or document not in premises:
+                continue
+            promising = premises[document].coverage > premises[ranked[0]].coverage * _WORTH_READING
+            if (promising or document in (ranked[0], *claim.cited)) and len(case.premises) < self._readings:
+                case.premises[document] = premises[document]
+        return case
 
+    def _read(self, premises: list[Premise], least_entailment: float = 0) -> list[Ruling]:
+        rulings = []
+        for premise, signals in zip(premises, measure(premises, self._judges), strict=True):
+            score = self._weights.score(signals)
+            if signals.entailment < least_entailment:
+                score *= self._weights.supported_from
+            rulings.append(decide(premise, score, objections(premise, signals), self._weights))
+        return rulings
 
-def _decide(premise: Premise, signals: Signals, weights: Weights) -> Ruling:
-    score = weights.score(signals)
-    excerpts = tuple(candidate.place for candidate in premise.chosen)
-    raised = objections(premise)
-    for objection in raised:
-        if objection.against and signals.contradiction > 0.8 and premise.coverage >= 0.6:
-            return Ruling("contradicted", 0.0, (objection.against.place,), objection.reason)
-    if score < weights.unsupported_below:
-        return Ruling(
-            "unsupported", score, (), raised[0].reason if raised else "The sources do not say this."
+    def _joint_premise(self, case: _Case) -> Premise | None:
+        """Where no document supports all of a claim, each may support a part."""
+        premises = list(case.premises.values())
+        if case.is_supported or len(premises) < 2:
+            return None
+        joint = replace(premises[0], pool=[candidate for premise in premises for candidate in premise.chosen])
+        return joint if joint.coverage > max(premise.coverage for premise in premises) else None
+
+    def _close(self, case: _Case) -> Ruling:
+        corpus = self._corpus
+        by_document = {document: ruling.verdict for document, ruling in case.rulings.items()}
+        rulings = list(case.rulings.values())
+        # Words gathered from several documents do not outweigh one that says otherwise.
+        if (
+            case.joint
+            and case.joint.verdict in ("supported", "uncertain")
+            and "contradicted" not in by_document.values()
+        ):
+            rulings.append(case.joint)
+            for place in case.joint.excerpts:
+                by_document[corpus.excerpts[place].document] = case.joint.verdict
+        unread = [document for document in case.claim.cited if document not in by_document]
+        rulings.sort(key=lambda ruling: (_STRONGEST_FIRST.index(ruling.verdict), -(ruling.score or 0)))
+        if not rulings or (unread and rulings[0].verdict == "unsupported"):
+            rulings = [Ruling("unchecked", reason=self._why_unchecked(case))]
+        shown = [ruling for ruling in rulings if ruling.verdict == "supported"] or rulings[:1]
+        return replace(
+            rulings[0],
+            excerpts=tuple(place for ruling in shown for place in ruling.excerpts),
+            by_document=by_document,
+            cut_short=case.readable and any(map(corpus.is_readable, unread)),
         )
-    if raised or score < weights.supported_from:
-        reason = raised[0].reason if raised else "The sources say something like this, but not clearly this."
-        return Ruling("uncertain", min(score, weights.supported_from), excerpts, reason)
-    return Ruling("supported", score, excerpts)
+
+    def _why_unchecked(self, case: _Case) -> str:
+        if not case.readable:
+            return "It is not in English, and no source has it word for word."
+        return "Its sources have no English text to check it against, or were too many to read."

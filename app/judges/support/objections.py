@@ -1,142 +1,235 @@
 """Exact checks for what the entailment model overlooks: a "not", another number or name, reversed roles."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from app.judges.support.figures import conflict, is_stated
 from app.judges.support.premise import Candidate, Premise
-from app.judges.support.wording import Wording
-from app.text.negation import unasserted
-from app.text.values import Value
+from app.judges.support.roles import roles_are_reversed
+from app.judges.support.signals import Signals
+from app.judges.support.wording import Wording, name_terms
+from app.text.negation import implies_negation, labels_as_false, unasserted
+from app.text.pronouns import opens_with_pronoun
+from app.text.values import Name, Quantity, Value
 
-_SYMMETRIC = re.compile(
-    r"\w+ (?:and|or|with)\b|(?:marri|met\b|meet|border|resembl|equal|fac|play|join|vs|versus)"
-)
+# Shares of the claim's terms that an excerpt must have to be about the same thing.
+_CLOSE = 0.7
+_RELATED = 0.5
 
 
 class Objection(NamedTuple):
+    verdict: Literal["uncertain", "unsupported", "contradicted"]  # the best that the claim can still get
     reason: str
-    against: Candidate | None = None  # the excerpt that says otherwise; None when the sources are only silent
+    against: Candidate | None = None  # the excerpt that says otherwise
 
 
-def objections(premise: Premise) -> list[Objection]:
-    checks = (_other_figures, _polarity, _other_names, _reversed_roles, _not_asserted, _unmentioned)
-    return [objection for check in checks for objection in check(premise)]
+def objections(premise: Premise, signals: Signals) -> list[Objection]:
+    """The gravest first."""
+    raised = [
+        *_other_figures(premise, signals),
+        *_other_names(premise, signals),
+        *_polarity(premise, signals),
+        *_opposite(premise, signals),
+        *_reversed_roles(premise),
+        *_unmentioned(premise),
+        *out_of_context(premise.claim, premise.previous, premise.lead),
+    ]
+    return sorted(raised, key=lambda each: ("contradicted", "unsupported", "uncertain").index(each.verdict))
 
 
-def _other_figures(premise: Premise) -> Iterator[Objection]:
-    claim, lead = premise.claim, premise.lead
+def _against(premise: Premise, signals: Signals, excerpt: Candidate, reason: str) -> Objection:
+    """A difference is a contradiction only where the rest is the same, and no name shows another subject."""
+    shared = len(premise.claim.terms & excerpt.terms) / max(1, len(premise.claim.terms))
+    certain = shared == 1 or (
+        shared >= _RELATED and signals.contradiction > (0.5 if shared >= _CLOSE else 0.9)
+    )
+    same_subject = not premise.missing_name_terms and not _swapped_names(premise)
+    return Objection("contradicted" if certain and same_subject else "uncertain", reason, excerpt)
+
+
+def _other_figures(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    claim = premise.claim
     for ours in claim.figures:
-        stated = [
-            _same_slot(claim, ours, each.wording, theirs)
+        # How well the figure fits where the source does have it; a rival must fit clearly better.
+        own_fits = [
+            _fit(premise, ours, each, theirs) + 0.9
             for each in premise.pool
             for theirs in each.wording.figures
             if is_stated(ours, [theirs])
         ]
-        for theirs in lead.wording.figures:
-            spare = (
-                not stated or is_stated(ours, lead.wording.figures) or not is_stated(theirs, claim.figures)
-            )
-            if spare and conflict(ours, theirs) and (stated or not is_stated(theirs, claim.figures)):
-                fit = _same_slot(claim, ours, lead.wording, theirs)
-                if fit > max(stated, default=-1) + 0.9 and (stated or ours in premise.missing_figures):
-                    yield _differs(claim, ours, lead, theirs)
-
-
-def _other_names(premise: Premise) -> Iterator[Objection]:
-    claim, lead = premise.claim, premise.lead
-    for ours in claim.names:
-        if any(part.mentions(ours) for part in (lead.wording, lead.context, lead.title)):
-            continue
-        elsewhere = [
-            _same_slot(claim, ours, each.wording, theirs)
-            for each in premise.pool
-            for theirs in each.wording.names
-            if ours.compatible(theirs)
+        if not own_fits and ours not in premise.missing_figures:
+            continue  # stated in pieces, or in the title
+        rivals = [
+            (_fit(premise, ours, each, theirs), each, theirs)
+            for each in premise.chosen
+            for theirs in each.wording.figures
+            if conflict(ours, theirs) and (own_fits or not _is_claimed(theirs, claim))
         ]
+        if rivals:
+            fit, excerpt, theirs = max(rivals, key=lambda rival: rival[0])
+            if fit > max(own_fits, default=0):
+                yield _against(premise, signals, excerpt, _differs(claim, ours, excerpt, theirs))
+
+
+def _is_claimed(figure: Value, claim: Wording) -> bool:
+    return not isinstance(figure, Name) and any(is_stated(ours, [figure]) for ours in claim.figures)
+
+
+def _swapped_names(premise: Premise) -> list[tuple[Name, Name]]:
+    """The claim's names in whose place the leading excerpt has another."""
+    claim, lead = premise.claim, premise.lead
+    swapped = []
+    for ours in claim.names:
+        rest = claim.terms.difference(name_terms(ours))
+        if (
+            not rest
+            or len(rest & lead.terms) / len(rest) < _CLOSE
+            or (ours.doubtful and len(ours.words[0]) < 3)
+        ):
+            continue
+        mentioned = any(part.mentions(ours) for part in lead.parts)
         for theirs in lead.wording.names:
-            fit = _same_slot(claim, ours, lead.wording, theirs)
-            if not claim.mentions(theirs) and fit >= 1 and fit > max(elsewhere, default=0):
-                yield _differs(claim, ours, lead, theirs)
+            if mentioned:
+                other = _is_namesake(ours, theirs) and not any(map(ours.compatible, lead.wording.names))
+            else:
+                other = not claim.mentions(theirs) and (
+                    ours.doubtful or not theirs.doubtful or ours.start < 5
+                )
+            if other and _fit(premise, ours, lead, theirs) >= 1:
+                swapped.append((ours, theirs))
+                break
+    return swapped
 
 
-def _differs(claim: Wording, ours: Value, lead: Candidate, theirs: Value) -> Objection:
-    return Objection(f"The source has “{lead.wording.spelling(theirs)}”, not “{claim.spelling(ours)}”.", lead)
+def _is_namesake(ours: Name, theirs: Name) -> bool:
+    """Like "Clara Okafor" and "Mira Okafor", or "Lake Orlen" and "Lake Sava"; "Bill" for "William" too, alas."""
+    if len(ours.words) != len(theirs.words) or len(ours.words) < 2:
+        return False
+    return sum(a[:3] != b[:3] for a, b in zip(ours.words, theirs.words, strict=True)) == 1
 
 
-def _same_slot(claim: Wording, ours: Value, source: Wording, theirs: Value) -> float:
+def _other_names(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    swapped = _swapped_names(premise)
+    for ours, theirs in swapped:
+        reason = _differs(premise.claim, ours, premise.lead, theirs)
+        # With no second name to hold the subject fast, the source may just be about someone else.
+        anchored = (
+            len(swapped) == 1
+            and len(premise.claim.names) > 1
+            and len(premise.missing_name_terms) <= len(ours.words)
+        )
+        if signals.contradiction > 0.8:
+            yield Objection("contradicted" if anchored else "unsupported", reason, premise.lead)
+        elif not ours.doubtful or signals.entailment < 0.5:
+            yield Objection("uncertain", reason, premise.lead)
+
+
+def _differs(claim: Wording, ours: Value, excerpt: Candidate, theirs: Value) -> str:
+    return f"The source has “{excerpt.wording.spelling(theirs)}”, not “{claim.spelling(ours)}”."
+
+
+def _fit(premise: Premise, ours: Value, excerpt: Candidate, theirs: Value) -> float:
     """How alike the neighbours of two values are. The same next term counts 1, others less."""
-    sides = zip(claim.around(ours.start, ours.end), source.around(theirs.start, theirs.end), strict=True)
+    here, there = premise.claim.around(ours.start, ours.end), excerpt.wording.around(theirs.start, theirs.end)
     return sum(
-        1 / (1 + distance + there.index(term))
-        for here, there in sides
-        for distance, term in enumerate(here)
-        if term in there
+        (1 if side == other_side else 0.5) / (1 + distance + there[other_side].index(term))
+        for side in (0, 1)
+        for other_side in (0, 1)
+        for distance, term in enumerate(here[side])
+        if term in there[other_side]
     )
 
 
-def _polarity(premise: Premise) -> Iterator[Objection]:
-    claim = premise.claim
+def _polarity(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    claim, lead = premise.claim, premise.lead
     for negation in claim.negations:
-        denied = set(negation.scope)
-        aligned = [each for each in premise.chosen if each is premise.lead or denied & each.terms]
-        if any(_denies(each.wording, denied, claim) for each in aligned):
-            continue
-        affirming = next((each for each in aligned if denied & each.wording.terms), None)
-        yield Objection("The claim denies something that the source does not deny.", affirming)
+        if not any(_denies(each.wording, negation.scope, signals) for each in premise.chosen):
+            reason = "The claim denies something that the source does not deny."
+            affirming = [each for each in premise.chosen if each.wording.terms.intersection(negation.scope)]
+            if affirming:
+                yield _against(premise, signals, affirming[0], reason)
+            elif signals.entailment < 0.9:
+                yield Objection("uncertain", reason)
     denied = {term for negation in claim.negations for term in negation.scope}
-    for negation in premise.lead.wording.negations:
+    for negation in lead.wording.negations:
         head = next((term for term in negation.scope[:2] if term in claim.terms), None)
-        uses = sum(term == head for _, term in premise.lead.wording.placed_terms)
-        if head and uses == 1 and not denied & set(negation.scope) and not claim.negations:
-            yield Objection("The source denies what the claim says.", premise.lead)
+        only_use = sum(term == head for _, term in lead.wording.placed_terms) == 1
+        if only_use and not denied.intersection(negation.scope) and not _is_reworded(claim, signals):
+            yield _against(premise, signals, lead, "The source denies what the claim says.")
 
 
-def _denies(source: Wording, denied: set[str], claim: Wording) -> bool:
-    return any(denied & set(negation.scope) or not denied & source.terms for negation in source.negations)
+def _denies(source: Wording, scope: tuple[str, ...], signals: Signals) -> bool:
+    """Whether the source denies the same, in these words or, if it does not have them, in others."""
+    heads = set(scope[:2])
+    if any(heads.intersection(negation.scope[:3]) for negation in source.negations):
+        return True
+    negative = bool(source.negations) or implies_negation(source.text)
+    reworded = not scope or scope[0] not in source.terms
+    return negative and signals.contradiction < 0.5 and (reworded or signals.entailment > 0.8)
+
+
+def _is_reworded(claim: Wording, signals: Signals) -> bool:
+    return signals.entailment > 0.5 and (bool(claim.negations) or implies_negation(claim.text))
+
+
+def _opposite(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    """The same sentence but for one word, as with "rose" and "fell", which the model finds contrary."""
+    if signals.contradiction > 0.9:
+        claim, lead = premise.claim, premise.lead
+        ours = claim.terms - lead.terms
+        places = [(offset, offset + 1) for offset, term in claim.placed_terms if term in ours]
+        rivals = [
+            (offset, offset + 1) for offset, term in lead.wording.placed_terms if term not in claim.terms
+        ]
+        replaced = (
+            len(ours) == 1 and not premise.missing_figures and len(claim.terms) + len(claim.figures) > 2
+        )
+        if replaced and any(_same_place(claim, places[0], lead.wording, rival) for rival in rivals):
+            yield _against(premise, signals, lead, "The source says the opposite.")
+        else:
+            yield Objection("uncertain", "The source seems to say something else.")
+
+
+def _same_place(claim: Wording, ours: tuple[int, int], source: Wording, theirs: tuple[int, int]) -> bool:
+    sides = zip(claim.around(*ours), source.around(*theirs), strict=True)
+    return all(here[:1] == there[:1] for here, there in sides if here)
 
 
 def _reversed_roles(premise: Premise) -> Iterator[Objection]:
-    """Whether the terms on either side of some word have changed places, allowing for the passive."""
-    claim, source = premise.claim, premise.lead.wording
-    for term in sorted(claim.terms & source.terms):
-        ours, theirs = _sides(claim, term), _sides(source, term)
-        if ours is None or theirs is None or ours.link != theirs.link:
-            continue
-        crossed = ours.doer & theirs.done_to and ours.done_to & theirs.doer
-        if crossed and not ours.doer & theirs.doer and not ours.done_to & theirs.done_to:
-            yield Objection("The source has the roles the other way round.", premise.lead)
-            return
-
-
-class _Sides(NamedTuple):
-    doer: set[str]
-    link: str
-    done_to: set[str]
-
-
-def _sides(wording: Wording, term: str) -> _Sides | None:
-    offsets = [offset for offset, other in wording.placed_terms if other == term]
-    rest = wording.text[offsets[0] : offsets[0] + 60]
-    link = re.match(r"[a-z]+ (?:(by|than|to|from|of|in|on|for|over|against|before|after) )?", rest)
-    if len(offsets) > 1 or not link or _SYMMETRIC.match(rest):
-        return None
-    before, after = map(set, wording.around(offsets[0], offsets[0] + 1))
-    return _Sides(after, "", before) if link[1] == "by" else _Sides(before, link[1] or "", after)
-
-
-def _not_asserted(premise: Premise) -> Iterator[Objection]:
-    claim, source = premise.claim, premise.lead.wording
-    span = unasserted(source.text)
-    if span and not unasserted(claim.text):
-        shared = [(offset, term) for offset, term in source.placed_terms if term in claim.terms]
-        outside = {term for offset, term in shared if not span.start <= offset < span.end}
-        if len(outside) * 3 <= len(claim.terms & source.terms) > 0:
-            yield Objection("The source mentions this, but does not say that it is so.")
+    if premise.closeness >= _CLOSE and roles_are_reversed(premise.claim, premise.lead.wording):
+        verdict: Literal["unsupported", "uncertain"] = (
+            "unsupported" if premise.closeness == 1 else "uncertain"
+        )
+        yield Objection(verdict, "The source has the roles the other way round.", premise.lead)
 
 
 def _unmentioned(premise: Premise) -> Iterator[Objection]:
-    missing: list[Value] = [*premise.missing_figures]
-    for value in missing:
-        yield Objection(f"The sources do not mention “{premise.claim.spelling(value)}”.")
+    for figure in premise.missing_figures:
+        spelling = premise.claim.spelling(figure)
+        reason = f"The sources do not mention “{spelling}”."
+        # A date or a small count in words can often be worked out from a text that does not spell it out.
+        if isinstance(figure, Quantity) and (not spelling.isalpha() or figure.low > 10):
+            yield Objection("unsupported", reason)
+        elif spelling.lower() not in ("one", "first"):
+            yield Objection("uncertain", reason)
+
+
+def out_of_context(claim: Wording, previous: Wording, excerpt: Candidate) -> Iterator[Objection]:
+    """The words are there, but the source does not assert them, or says them of someone else."""
+    source = excerpt.wording
+    span = unasserted(source.text)
+    if span and not unasserted(claim.text) and not (claim.negations and source.negations and span.start):
+        shared = [(offset, term) for offset, term in source.placed_terms if term in claim.terms]
+        outside = {term for offset, term in shared if not span.start <= offset < span.end}
+        if shared and len(outside) * 3 <= len(claim.terms & source.terms):
+            verdict: Literal["unsupported", "uncertain"] = "uncertain" if span.conditional else "unsupported"
+            yield Objection(verdict, "The source mentions this, but does not say that it is so.", excerpt)
+    if labels_as_false(excerpt.context.text):
+        yield Objection("unsupported", "The source lists this as a myth.", excerpt)
+    if opens_with_pronoun(claim.text) and previous.text.endswith(".") and previous.names:
+        subjects = [
+            name for part in excerpt.parts for name in part.names[:1] if name.start < 5 and not name.doubtful
+        ]
+        known = any(part.mentions(name) for name in previous.names for part in excerpt.parts)
+        if not known and any(not claim.mentions(name) for name in subjects):
+            yield Objection("uncertain", "The source may be about someone or something else.", excerpt)

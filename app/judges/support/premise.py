@@ -1,4 +1,4 @@
-"""Chooses the few excerpts that a claim is judged on."""
+"""Chooses the few excerpts that a claim is judged on, and finds what they lack."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from app.judges.support.figures import Figure, is_stated
-from app.judges.support.wording import Wording
-from app.text.values import Name
+from app.judges.support.wording import Wording, name_terms
 
 _MOST_EXCERPTS = 4
 _FIGURE_WEIGHT = 1.5
@@ -20,13 +19,18 @@ class Candidate(NamedTuple):
     title: Wording
 
     @property
+    def parts(self) -> tuple[Wording, ...]:
+        return self.wording, self.context, self.title
+
+    @property
     def terms(self) -> frozenset[str]:
-        return self.wording.terms | self.context.terms
+        return self.wording.terms | self.context.terms | self.title.terms
 
 
 @dataclass(frozen=True)
 class Premise:
     claim: Wording
+    previous: Wording  # the sentence before the claim
     pool: Sequence[Candidate]  # the excerpts that share most with the claim, the likeliest first
 
     @cached_property
@@ -36,17 +40,16 @@ class Premise:
         terms, figures = self.claim.terms, self.claim.figures
 
         def gain(candidate: Candidate) -> float:
-            own = len(terms & candidate.wording.terms)
-            borrowed = len(terms & candidate.terms) - own
+            shared = (len(terms & candidate.wording.terms) + len(terms & candidate.terms)) / 2
             stated = sum(is_stated(figure, candidate.wording.figures) for figure in figures)
-            return own + borrowed / 2 + _FIGURE_WEIGHT * stated
+            return (shared + _FIGURE_WEIGHT * stated) / (2 if candidate.wording.text.endswith("?") else 1)
 
         while len(chosen) < _MOST_EXCERPTS:
             best = max(self.pool, key=gain)
             if chosen and not gain(best):
                 break
             chosen.append(best)
-            terms -= best.terms | best.title.terms
+            terms -= best.terms
             figures = [figure for figure in figures if not is_stated(figure, best.wording.figures)]
         return chosen
 
@@ -55,22 +58,36 @@ class Premise:
         return self.chosen[0]
 
     @cached_property
+    def text(self) -> str:
+        """The chosen excerpts in reading order, with the title and context that the claim needs."""
+        parts: list[str] = []
+        wanted = self.claim.terms.difference(*(candidate.wording.terms for candidate in self.chosen))
+        for candidate in sorted(self.chosen, key=lambda candidate: candidate.place):
+            parts += [part.text for part in (candidate.title, candidate.context) if part.terms & wanted]
+            parts.append(candidate.wording.text)
+        return " ".join(part + "." * part[-1].isalnum() for part in dict.fromkeys(parts))
+
+    @cached_property
     def wordings(self) -> list[Wording]:
-        return list(
-            dict.fromkeys(part for each in self.pool for part in (each.wording, each.context, each.title))
+        return list(dict.fromkeys(part for candidate in self.pool for part in candidate.parts if part.text))
+
+    @cached_property
+    def missing_terms(self) -> frozenset[str]:
+        absent = self.claim.terms.difference(*(wording.terms for wording in self.wordings))
+        abbreviated = {
+            term
+            for name in self.claim.names
+            if len(name.words) > 1 and any(name.initials in wording.terms for wording in self.wordings)
+            for term in name_terms(name)
+        }
+        return frozenset(
+            term for term in absent - abbreviated if not any(wording.has(term) for wording in self.wordings)
         )
 
     @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(term for wording in self.wordings for term in wording.terms)
-
-    @cached_property
-    def coverage(self) -> float:
-        """The share of the claim's terms and figures that the pool has."""
-        wanted = len(self.claim.terms) + len(self.claim.figures)
-        return (
-            1 - (len(self.claim.terms - self.terms) + len(self.missing_figures)) / wanted if wanted else 0.0
-        )
+    def missing_name_terms(self) -> frozenset[str]:
+        named = {term for name in self.claim.names if not name.doubtful for term in name_terms(name)}
+        return self.missing_terms & named
 
     @cached_property
     def missing_figures(self) -> list[Figure]:
@@ -78,14 +95,12 @@ class Premise:
         return [figure for figure in self.claim.figures if not is_stated(figure, stated)]
 
     @cached_property
-    def missing_names(self) -> list[Name]:
-        return [name for name in self.claim.names if not any(each.mentions(name) for each in self.wordings)]
+    def coverage(self) -> float:
+        """The share of the claim's terms and figures that the pool has."""
+        wanted = len(self.claim.terms) + len(self.claim.figures)
+        return 1 - (len(self.missing_terms) + len(self.missing_figures)) / wanted if wanted else 0.0
 
-    def text(self, candidates: Sequence[Candidate]) -> str:
-        """In reading order, with the title and context that they need."""
-        parts: list[str] = []
-        wanted = self.claim.terms.difference(*(candidate.wording.terms for candidate in candidates))
-        for candidate in sorted(candidates, key=lambda candidate: candidate.place):
-            parts += [part.text for part in (candidate.title, candidate.context) if part.terms & wanted]
-            parts.append(candidate.wording.text)
-        return " ".join(part + "." * part[-1].isalnum() for part in dict.fromkeys(parts) if part)
+    @cached_property
+    def closeness(self) -> float:
+        """The share of the claim's terms that the leading excerpt has by itself."""
+        return len(self.claim.terms & self.lead.terms) / max(1, len(self.claim.terms))

@@ -12,10 +12,12 @@ from app.judges.support.premise import Premise
 
 class Signals(NamedTuple):
     coverage: float
-    missing_terms: float
-    missing_figures: float
+    closeness: float
+    word_order: float
+    missing_figure: float
     missing_names: float
     entailment: float
+    entailment_odds: float  # tells a long claim's 0.1 from an unrelated one's 0.001
     contradiction: float
 
 
@@ -35,15 +37,24 @@ class Weights(NamedTuple):
 
 
 def measure(premises: Sequence[Premise], judges: Judges) -> list[Signals]:
-    pairs = [(premise.text(premise.chosen), premise.claim.text) for premise in premises]
+    inferences = judges.entailment([(premise.text, premise.claim.text) for premise in premises])
     return [
         Signals(
             coverage=premise.coverage,
-            missing_terms=math.log1p(len(premise.claim.terms - premise.terms)),
-            missing_figures=min(2, len(premise.missing_figures)),
-            missing_names=min(2, len(premise.missing_names)),
+            closeness=premise.closeness,
+            word_order=_word_order(premise),
+            missing_figure=float(bool(premise.missing_figures)),
+            missing_names=math.log1p(len(premise.missing_name_terms)),
             entailment=inference.entailment,
+            entailment_odds=math.log((inference.entailment + 0.001) / (1.001 - inference.entailment)),
             contradiction=inference.contradiction,
         )
-        for premise, inference in zip(premises, judges.entailment(pairs), strict=True)
+        for premise, inference in zip(premises, inferences, strict=True)
     ]
+
+
+def _word_order(premise: Premise) -> float:
+    """The share of the claim's neighbouring terms that are neighbours in the source as well."""
+    pairs = premise.claim.term_pairs
+    apart = pairs.difference(*(wording.term_pairs for wording in premise.wordings))
+    return 1 - len(apart) / len(pairs) if pairs else 0.0

@@ -3,16 +3,23 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
+from app.text.lemmas import lemma
 from app.text.negation import Negation, negations
 from app.text.values import Date, Name, Quantity, Value, values
-from app.text.words import stem, terms
+from app.text.words import STOP_WORDS, stem, terms
 
-_WORD = re.compile(r"[^\W_]+")
-_NOT_CONTENT = frozenset(
-    terms("not no never cannot nor neither didn doesn don isn wasn aren weren hasn haven")
-)
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_LINKING_WORDS = """
+    not no never cannot nor neither didn doesn don isn wasn aren weren hasn haven
+    additionally along alongside although among another around because currently during either even finally
+    furthermore however including instead later many moreover often overall respectively several since still
+    subsequently therefore though thus upon various via well whereas within yet
+"""
+_NOT_CONTENT = frozenset(_LINKING_WORDS.split())
 _NEIGHBOURS = 3
+_ROOT = 5
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,19 @@ class Wording:
         """Each term with its offset. Figures and negations are compared by what they mean, so they are left out."""
         in_figures = {offset for figure in self.figures for offset in range(figure.start, figure.end)}
         return [
-            (word.start(), term)
+            (word.start(), lemma(term))
             for word in _WORD.finditer(self.text)
-            if word.start() not in in_figures
+            if word.start() not in in_figures and word[0].lower() not in _NOT_CONTENT
             for term in terms(word[0])
-            if term not in _NOT_CONTENT
         ]
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(term for _, term in self.placed_terms)
+
+    @cached_property
+    def term_pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise(term for _, term in self.placed_terms))
 
     def around(self, start: int, end: int) -> tuple[list[str], list[str]]:
         """The terms before and after a stretch, the nearest first."""
@@ -62,6 +72,30 @@ class Wording:
 
     def mentions(self, name: Name) -> bool:
         """In any form: by a part of it, by its initials, or without its capitals."""
-        return any(stem(word) in self.terms for word in name.words if len(word) > 1) or any(
-            name.compatible(other) for other in self.names
+        return any(self.has(term) for term in name_terms(name)) or any(map(name.compatible, self.names))
+
+    def has(self, term: str) -> bool:
+        """Also in a related form: "Libya" for "Libyan", "TechCrunch" for "crunch", a name for its initials."""
+        if term in self.terms:
+            return True
+        return (
+            term in self._initials
+            if len(term) < _ROOT
+            else term[:_ROOT] in self._roots or term in self._letters
         )
+
+    @cached_property
+    def _initials(self) -> frozenset[str]:
+        return frozenset(name.initials for name in self.names if len(name.words) > 1)
+
+    @cached_property
+    def _roots(self) -> frozenset[str]:
+        return frozenset(term[:_ROOT] for term in self.terms)
+
+    @cached_property
+    def _letters(self) -> str:
+        return self.text.casefold().replace("-", "")
+
+
+def name_terms(name: Name) -> list[str]:
+    return [lemma(stem(word)) for word in name.words if len(word) > 1 and word not in STOP_WORDS]
