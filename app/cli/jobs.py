@@ -14,6 +14,7 @@ from app.jobs.intake import read_json
 from app.jobs.kind import AnyKind
 from app.jobs.local import run_locally
 from app.kinds import KINDS
+from app.logs import configure_logs
 from app.reports.blocks import Report
 from app.reports.render import Format, render, with_outcome
 from app.settings import Settings
@@ -23,6 +24,7 @@ _WIDEST = 110
 
 
 def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
+    configure_logs(settings.log_level if "log_level" in settings.model_fields_set else "warning")
     job = asyncio.run(run_locally(_kind(kind), read_json(body, settings), settings))
     return job.model_dump(mode="json")
 

@@ -1,7 +1,7 @@
 """Who is looking.
 
-The cookie is an end time, signed with the API key. So it reveals no key, is worth nothing to the API, needs no
-table, holds on every replica, and ends when the key is withdrawn.
+The cookie is an end time, signed with the API key. So it reveals no key, is worth nothing to the API, needs
+no table, holds on every replica, and ends when the key is withdrawn.
 """
 
 import hmac

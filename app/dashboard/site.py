@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from fastapi import FastAPI, Request, Response
 
-from app.dashboard import jobs, overview, sign_in, trying
+from app.dashboard import documents, jobs, overview, sign_in, trying
 from app.dashboard.routing import page_router
 from app.errors import NotFound
 from app.jobs.digests import digest
@@ -36,5 +36,5 @@ async def static_file(request: Request, name: str) -> Response:
 
 
 def mount_dashboard(app: FastAPI) -> None:
-    for router in (_router, sign_in.router, jobs.router, overview.router, trying.router):
+    for router in (_router, sign_in.router, jobs.router, documents.router, overview.router, trying.router):
         app.include_router(router)

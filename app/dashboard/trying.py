@@ -1,8 +1,7 @@
 """Trying each kind of job on an example."""
 
 import asyncio
-from importlib.resources import files
-from pathlib import Path
+import json
 from typing import Literal
 
 from fastapi import Request, Response
@@ -12,6 +11,7 @@ from app.dashboard.routing import Form, go_to, page_router
 from app.dashboard.sign_in import Visitor
 from app.errors import SynthesisError
 from app.jobs.intake import read_json
+from app.samples import sample_request
 from app.settings import Settings
 
 Kind = Literal["answer", "check", "revision", "proposal"]
@@ -49,10 +49,7 @@ async def run_example(request: Request, visitor: Visitor, kind: Kind) -> Respons
 def _example(kind: Kind, settings: Settings) -> str:
     # Only a model can write a proposal; without one, a given proposal can still be validated.
     name = "proposal-repair" if kind == "proposal" and not settings.model else kind
-    # The wheel carries examples/ inside the package; in a checkout it stands beside it.
-    packaged = files("app") / "examples"
-    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "examples"
-    return folder.joinpath(f"{name}.json").read_text(encoding="utf-8")
+    return json.dumps(sample_request(name), indent=2, ensure_ascii=False)
 
 
 async def _run(request: Request, visitor: Visitor, kind: Kind, body: str) -> Response:
