@@ -19,6 +19,7 @@ from app.text.sentences import sentences
 from app.text.words import words
 
 _LONGEST_SENTENCE = 2_000
+_MOST_CITED = 5  # so that the judges can read them all
 _STOPS = re.compile(r"""[.!?…:。！？؟।]["'”’»」)]*$""")
 
 
@@ -35,14 +36,16 @@ class Checker:
     """It indexes the sources when it is made. That and every method block."""
 
     def __init__(self, survey: Survey, evidence: Evidence, run: Run) -> None:
-        self.cleaner = Cleaner(survey.sources)
+        self.cleaner = Cleaner(survey.passages)
         self._evidence = evidence
         self._verifier = Verifier(survey.sources, run)
+        self._mentions = Mentions()
+        self._saw_orders = any(gives_orders(source.text) for source in survey.sources)
         self._english = is_english(survey.query)
 
     def split(self, claim: WrittenClaim) -> list[Sentence]:
         """A true sentence must not carry a false one through the check."""
-        passages = tuple(self._evidence.cited_by(claim))
+        passages = tuple(self._evidence.cited_by(claim)[:_MOST_CITED])
         about = self.cleaner.clean(claim.dispute)
         texts = [text for text in sentences(self.cleaner.clean(claim.text)) if words(text)]
         return [
@@ -77,21 +80,25 @@ class Checker:
     def _held_unread(self, sentence: Sentence, finding: Finding) -> Finding:
         if self._english and not is_english(sentence.text):
             return rejected(finding, "It is not in the language of the query.")
-        if missing := Mentions(finding.cited).missing_numbers(sentence.text):
+        if missing := self._mentions.missing_numbers(sentence.text, finding.cited):
             return rejected(finding, _unmentioned(missing))
         return replace(
             finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.passages)
         )
 
     def _held_to_its_sources(self, sentence: Sentence, finding: Finding) -> Finding:
-        text, cited = sentence.text, finding.cited
-        doubtful = finding.verdict != "supported"
-        mentions = Mentions(cited)
-        figures, names = mentions.missing_figures(text), mentions.missing_names(text, doubtful=doubtful)
+        text, doubtful = sentence.text, finding.verdict == "uncertain"
+        # Where sources try to steer the model, its second opinion is worth nothing.
+        if doubtful and (self._saw_orders or self._mentions.shares_only_names(text, finding.cited)):
+            return rejected(finding, "The sources do not clearly say this.")
+        quoted = {quote.source.id for quote in finding.quotes}
+        cited = tuple(source for source in finding.cited if doubtful or source.id in quoted)
+        figures = self._mentions.missing_figures(text, finding, cited)
+        names = self._mentions.missing_names(text, cited, doubtful=doubtful)
         # One source may give the fact and another the full name: then the model was right to cite both.
         for source in _sources(sentence.passages):
             if names and source not in cited:
-                still = Mentions([*cited, source]).missing_names(text, doubtful=doubtful)
+                still = self._mentions.missing_names(text, [*cited, source], doubtful=doubtful)
                 if len(still) < len(names):
                     cited, names = (*cited, source), still
         return (

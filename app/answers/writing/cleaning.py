@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from app.sources.planted import gives_orders
-from app.sources.source import Source
+from app.sources.source import Passage
 from app.text.escape import escape_markdown, one_line
 
 LINK_REMOVED = "(link removed)"
@@ -17,7 +18,7 @@ _MARKER = re.compile(
 _ADDRESS = re.compile(
     r"""(?P<opening>\ ?[(<])?
         (?P<address>
-            (?:\b[a-z][a-z\d+]{1,15}://|\b(?:javascript|data|mailto):(?=\S))[^\s<>]{0,2000}[^\s<>.,;:!?)"'”’]
+            (?:\b[a-z][a-z\d+]{1,15}://|\bwww\.|\b(?:javascript|data|mailto):)[^\s<>]{0,2000}[^\s<>.,;:!?)"'”’]
           | (?<![\w.@-])(?:[\w.+-]{1,64}@)?(?:[\w-]{1,63}\.){1,9}(?-i:[a-z]{2,24}|[A-Z]{3,4})\b
             (?:[/?\#][^\s<>]{0,2000}[^\s<>.,;:!?)"'”’])?
         )(?P<closing>[)>])?""",
@@ -30,12 +31,21 @@ _CODE = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 class Cleaner:
     """What the sources hold themselves, such as `items[1]`, `<div>` or an address, stays as text."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        honest = (source for source in sources if not gives_orders(f"{source.title or ''}. {source.text}"))
-        self._known = "\n".join(
-            f"{source.url or source.site or ''}\n{source.title or ''}\n{source.text}" for source in honest
-        ).casefold()
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
         self.removed_links = False
+
+    @cached_property
+    def _known(self) -> str:
+        sources = dict.fromkeys(passage.source for passage in self._passages)
+        honest = {
+            source.id: source for source in sources if not gives_orders(f"{source.title}. {source.text}")
+        }
+        about = [
+            part for source in honest.values() for part in (source.url, source.site, source.title) if part
+        ]
+        texts = [passage.text for passage in self._passages if passage.source.id in honest]
+        return "\n".join([*about, *texts]).casefold()
 
     def clean(self, text: str) -> str:
         text = one_line(text)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import groupby
 
 from app.answers.finding import Quote
@@ -48,7 +49,11 @@ class Evidence:
         if len(quote) < _FEWEST_QUOTED_WORDS:
             return []
         wanted = " ".join(quote)
-        return next(([passage] for passage in self.passages if wanted in " ".join(words(passage.text))), [])
+        return next(([passage] for passage, wording in self._wordings if wanted in wording), [])
+
+    @cached_property
+    def _wordings(self) -> list[tuple[Passage, str]]:
+        return [(passage, " ".join(words(passage.text))) for passage in self.passages]
 
     def fill(
         self, prompt_with: Callable[[str], Prompt], budget: int, first: Iterable[Passage] = ()

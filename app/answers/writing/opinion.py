@@ -38,7 +38,8 @@ async def second_opinion(findings: Sequence[Finding], run: Run, *, max_calls: in
     settled = list(findings)
     if run.writer is None:
         return settled
-    cases = await asyncio.to_thread(_cases, findings)
+    cases = _cases(findings)
+    mentions = Mentions()
     waiting = list(cases)
     room = run.writer.context_tokens - prompt_tokens(_prompt([], _CLAIMS_PER_CALL)) - 16  # the fence may grow
     for _ in range(max_calls):
@@ -57,7 +58,7 @@ async def second_opinion(findings: Sequence[Finding], run: Run, *, max_calls: in
         for place in asked:
             waiting.remove(place)
             if place in verdicts:
-                settled[place] = _decided(findings[place], verdicts[place])
+                settled[place] = await asyncio.to_thread(_decided, findings[place], verdicts[place], mentions)
     if waiting:
         run.warn(
             "budget_spent",
@@ -67,16 +68,12 @@ async def second_opinion(findings: Sequence[Finding], run: Run, *, max_calls: in
 
 
 def _cases(findings: Sequence[Finding]) -> dict[int, str]:
-    """By place, those on which a yes would count."""
     cases = {}
     for place, finding in enumerate(findings):
         if finding.verdict != "uncertain" or not finding.quotes:
             continue
         claim = plain_text(finding.text)
-        mentions = Mentions(dict.fromkeys([*finding.cited, *(quote.source for quote in finding.quotes)]))
-        if mentions.missing_figures(claim) or mentions.missing_names(claim, doubtful=True):
-            continue
-        case = {"number": place + 1, "claim": claim}
+        case: dict[str, object] = {"number": place + 1, "claim": claim}
         if place and refers_back(claim):
             case["follows"] = plain_text(findings[place - 1].text)
         case["evidence"] = [
@@ -102,10 +99,18 @@ def _prompt(cases: list[str], count: int) -> Prompt:
     return Prompt("second_opinion", system, fenced("\n".join(cases), "claims"), schema)
 
 
-def _decided(finding: Finding, opinion: _Opinion) -> Finding:
+def _decided(finding: Finding, opinion: _Opinion, mentions: Mentions) -> Finding:
     if opinion.verdict == "supported":
-        cited = tuple(dict.fromkeys([*finding.cited, *(quote.source for quote in finding.quotes)]))
-        return replace(finding, verdict="supported", basis="model", cited=cited, reason="")
+        claim = plain_text(finding.text)
+        shown = tuple(dict.fromkeys(quote.source for quote in finding.quotes))
+        # A model may be weak or misled, so its yes is no substitute for what the sources lack.
+        if (
+            mentions.missing_figures(claim, finding, shown)
+            or mentions.missing_names(claim, shown, doubtful=True)
+            or mentions.shares_only_names(claim, shown)
+        ):
+            return finding
+        return replace(finding, verdict="supported", basis="model", cited=shown, reason="")
     quotes = finding.quotes if opinion.verdict == "contradicted" else ()
     return replace(
         finding,
