@@ -3,6 +3,10 @@
 from app.answers import routes as answer_routes
 from app.answers.kind import AnswerKind, CheckKind
 from app.jobs.kind import AnyKind
+from app.proposals import routes as proposal_routes
+from app.proposals.kind import ProposalKind
+from app.revisions import routes as revision_routes
+from app.revisions.kind import RevisionKind
 
-KINDS: tuple[AnyKind, ...] = (AnswerKind(), CheckKind())
-ROUTERS = (answer_routes.router,)
+KINDS: tuple[AnyKind, ...] = (AnswerKind(), CheckKind(), RevisionKind(), ProposalKind())
+ROUTERS = (answer_routes.router, revision_routes.router, proposal_routes.router)

@@ -7,16 +7,17 @@ from app.answers.question import Question
 from app.answers.quoting import quotation
 from app.judges.panel import Judges
 from app.text.negation import negations
-from app.text.values import Name, comparable, compatible, values
+from app.text.values import Name, compatible, values
+from app.text.words import terms
 
 _MEMBER = 0.15  # the strength from which a passage counts as giving its answer
-_RIVAL = 0.5  # the directness from which it may stand against the leading one
-_STATED = 0.5
-_PLAIN = 0.8
+_RIVAL = 0.3  # the directness from which it may stand against the leading one
+_STATED, _JOINED = 1.0, 0.5  # directness and entailment together
 _MOST_RIVALS = 2
 _COMPARED = 6
 _SAME_SUBJECT = 0.65
-_DENIAL = 0.9
+_DENIAL = 0.8
+_READ_AS_WELL = 0.25
 
 
 @dataclass
@@ -44,11 +45,13 @@ def find_camps(question: Question, candidates: list[Candidate], judges: Judges) 
         return [Camp([lead])]
     leading, *rest = _by_answer([lead, *others])
     rivals = [camp for camp in rest if _gives_another_value(camp, leading)]
+    if question.wanted == "date":
+        rivals = [camp for camp in rivals if any(_same_event(question, lead, one) for one in camp.members)]
     if rivals:
-        leaders, *dissenters = _really_answering(question, [leading, *rivals[:_MOST_RIVALS]], judges)
+        leaders, *dissenters = _really_answering(question, [leading, *rivals[: 2 * _MOST_RIVALS]], judges)
         dissenters = [camp for camp in dissenters if camp.members and not camp.pages <= leaders.pages]
         if dissenters and any(quotation(member).stands_alone for member in leaders.members):
-            return [leaders, *dissenters]
+            return [leaders, *dissenters[:_MOST_RIVALS]]
     return _by_denial(leading, others, judges)
 
 
@@ -58,14 +61,27 @@ def _really_answering(question: Question, camps: list[Camp], judges: Judges) -> 
     verdicts = judges.entailment(
         [(one.surroundings, question.answered_with(answer.text)) for one, answer in members]
     )
-    by_figure = question.wanted in ("date", "quantity")
-    stating = [
-        one
+    backing = {
+        one.passage: _STATED
+        if _says_only_that(question, one)
+        else one.directness + verdict.entailment - verdict.contradiction / 2
         for (one, _), verdict in zip(members, verdicts, strict=True)
-        if verdict.entailment >= _STATED
-        or (by_figure and one.directness >= _PLAIN and verdict.contradiction < _STATED)
+    }
+    # A figure is rarely read wrong, so joining a side that has been stated takes less.
+    joining = _JOINED if question.wanted in ("date", "quantity") else _STATED
+    return [
+        Camp([one for one in camp.members if backing[one.passage] >= joining])
+        if any(backing[one.passage] >= _STATED for one in camp.members)
+        else Camp([])
+        for camp in camps
     ]
-    return [Camp([one for one in camp.members if one in stating]) for camp in camps]
+
+
+def _says_only_that(question: Question, candidate: Candidate) -> bool:
+    """A sentence may leave out which bridge opened in 1934, and still be about nothing else."""
+    said = set(terms(candidate.passage.text))
+    answer = candidate.answer.terms if candidate.answer else frozenset()
+    return said <= question.terms | answer and len(said & question.terms) > 1
 
 
 def _by_answer(candidates: list[Candidate]) -> list[Camp]:
@@ -88,8 +104,17 @@ def _gives_another_value(camp: Camp, leading: Camp) -> bool:
     if not (ours.answer and theirs.answer and ours.answer.excludes(theirs.answer)):
         return False
     # A passage that names both, as "written by A and sung by B" does, shows that they are compatible.
-    both = any(_mentions(member, theirs) for member in leading.members) or _mentions(theirs, ours)
+    by_name = any(isinstance(value, Name) for value in theirs.answer.values)
+    both = _mentions(theirs, ours) or (by_name and any(_mentions(one, theirs) for one in leading.members))
     return not both and max(member.directness for member in camp.members) >= _RIVAL
+
+
+def _same_event(question: Question, lead: Candidate, other: Candidate) -> bool:
+    """The entailment judge takes "work began" for "opened", so other words must read about as well."""
+    if question.terms.intersection(terms(lead.passage.text)) <= set(terms(other.surroundings)):
+        return True
+    ours, theirs = ((one.features or {}).get("reading", 0) for one in (lead, other))
+    return ours - theirs <= _READ_AS_WELL or _says_only_that(question, other)
 
 
 def _mentions(candidate: Candidate, other: Candidate) -> bool:
@@ -98,36 +123,39 @@ def _mentions(candidate: Candidate, other: Candidate) -> bool:
 
 
 def _by_denial(leading: Camp, others: list[Candidate], judges: Judges) -> list[Camp]:
-    """A sentence on the same subject that denies the leading one, and is denied by it."""
+    """Sentences on the same subject that deny the leading one, and are denied by it."""
     lead = leading.speaker
-    compared = [other for other in others if other.passage.source.page != lead.passage.source.page][
-        :_COMPARED
-    ]
-    if not compared:
-        return [leading]
+    compared = [other for other in others if other.passage.source.page != lead.passage.source.page]
+    del compared[_COMPARED:]
     ours, *theirs = judges.embed([candidate.passage.text for candidate in (lead, *compared)])
     near = [other for other, vector in zip(compared, theirs, strict=True) if ours @ vector >= _SAME_SUBJECT]
-    near = [other for other in near if _could_deny(lead, other)]
-    pairs = [(lead.passage.text, other.passage.text) for other in near]
-    verdicts = judges.entailment([*pairs, *((b, a) for a, b in pairs)])
-    deniers = [
-        other
-        for other, forth, back in zip(near, verdicts, verdicts[len(near) :], strict=False)
-        if min(forth.contradiction, back.contradiction) >= _DENIAL and other.directness >= _RIVAL
-    ]
-    if not deniers:
+    denying = _denying(lead, near, judges)
+    if not denying:
         return [leading]
-    return [Camp([member for member in leading.members if member not in deniers]), Camp(deniers)]
+    agreeing = [member for member in leading.members if member not in denying]
+    undecided = [other for other in near if other not in denying and other not in agreeing]
+    return [Camp(agreeing + _denying(denying[0], undecided, judges)), Camp(denying)]
+
+
+def _denying(lead: Candidate, others: list[Candidate], judges: Judges) -> list[Candidate]:
+    able = [other for other in others if _could_deny(lead, other)]
+    pairs = [(lead.passage.text, other.passage.text) for other in able]
+    verdicts = judges.entailment([*pairs, *((b, a) for a, b in pairs)])
+    return [
+        other
+        for other, forth, back in zip(able, verdicts, verdicts[len(able) :], strict=False)
+        if min(forth.contradiction, back.contradiction) >= _DENIAL
+    ]
 
 
 def _could_deny(lead: Candidate, other: Candidate) -> bool:
-    """The entailment judge calls any two sentences on different things a contradiction, so that is ruled out."""
+    """The entailment judge also calls two sentences on different things a contradiction."""
     a, b = lead.passage.text, other.passage.text
     if bool(negations(a)) != bool(negations(b)):
         return True
     if lead.answer:
         return False  # its values have been compared already
-    named = [
-        [value for value in values(text) if isinstance(value, Name) and not value.doubtful] for text in (a, b)
-    ]
-    return all(any(comparable(x, y) and compatible(x, y) for y in named[1]) for x in named[0]) or not named[1]
+    ours, theirs = (
+        [one for one in values(text) if isinstance(one, Name) and not one.doubtful] for text in (a, b)
+    )
+    return not theirs or all(any(compatible(name, another) for another in theirs) for name in ours)

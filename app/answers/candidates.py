@@ -18,7 +18,13 @@ from app.text.negation import unasserted
 _READ_WINDOWS = 12
 _HOPELESS = -7.0  # a relevance below which reading is wasted
 _FEWEST_WORDS = 4
-_WITHOUT_READING = 0.35
+_DEFINES = re.compile(r"(?P<subject>.{1,80}?) (?:is|are|was|were|means|refers? to) ")
+_MID_ARGUMENT = re.compile(
+    r"(?:[A-Z]\w*:|(?:Yes|No|But|And|So|However|Also|Thus|For example|Based on|We|I)\b)"
+)
+_SKIMMED_WINDOWS = 5
+# What relevance alone is worth. With no date, figure or name, it is too little to open an answer.
+_UNREAD_THING, _UNREAD_VALUE = 0.33, 0.23
 
 
 @dataclass(frozen=True)
@@ -47,14 +53,11 @@ def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) ->
         found = _by_words(question, ranked[:_READ_WINDOWS])
     else:
         best = [entry for entry in ranked[:_READ_WINDOWS] if entry.relevance > _HOPELESS]
-        found = _by_reading(question, best, judges) if question.wants_a_value else []
-        if question.wanted == "thing":
-            # "What does the report advise?" has no short answer, and its wording does not show that.
-            read = {candidate.passage for candidate in found if candidate.strength > _WITHOUT_READING}
-            relevant = (one for one in _by_relevance(question, best, judges) if one.passage not in read)
-            found += [replace(one, strength=one.strength * _WITHOUT_READING) for one in relevant]
-        elif not question.wants_a_value:
-            found = _by_relevance(question, best, judges)
+        found = (
+            _by_relevance(question, best, judges)
+            if not question.wants_a_value
+            else _by_both(question, best, judges)
+        )
     return sorted(found, key=lambda candidate: -candidate.strength)
 
 
@@ -62,8 +65,23 @@ def is_question(passage: Passage) -> bool:
     return passage.text.rstrip("\"'”’)").endswith(("?", "？"))
 
 
+def _can_answer(passage: Passage) -> bool:
+    return not is_question(passage) and not passage.code
+
+
 def sigmoid(logit: float) -> float:
     return 1 / (1 + math.exp(-logit))
+
+
+def _by_both(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
+    read = _by_reading(question, ranked, judges)
+    # "What does the report advise?" has no short answer, and its wording does not show that.
+    share = _UNREAD_THING if question.wanted == "thing" else _UNREAD_VALUE
+    strong = {candidate.passage for candidate in read if candidate.strength > share}
+    relevant = (
+        one for one in _by_relevance(question, ranked[:_SKIMMED_WINDOWS], judges) if one.passage not in strong
+    )
+    return read + [replace(one, strength=one.strength * share) for one in relevant]
 
 
 def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
@@ -98,13 +116,13 @@ def _locate(question: Question, window: Window, reading: Reading) -> tuple[Passa
     shift = window.passages[0].start - len(window.heading)
     if reading.start < len(window.heading):
         # Read in the title or the sentence before: the answer is what "he" or "it" stands for.
-        passage = next((passage for passage in window.passages if not is_question(passage)), None)
+        passage = next((passage for passage in window.passages if _can_answer(passage)), None)
         answer = short_answer(question, window.heading, reading.start, reading.end)
         return (passage, answer) if passage else None
     start, end = reading.start + shift, reading.end + shift
     passage = max(window.passages, key=lambda passage: min(end, passage.end) - max(start, passage.start))
     doubted = unasserted(passage.text)
-    if is_question(passage) or (doubted and doubted.start <= start - passage.start < doubted.end):
+    if not _can_answer(passage) or (doubted and doubted.start <= start - passage.start < doubted.end):
         return None
     return passage, short_answer(question, passage.text, max(0, start - passage.start), end - passage.start)
 
@@ -137,9 +155,16 @@ def _by_relevance(question: Question, ranked: list[Ranked], judges: Judges) -> l
     ]
     alone = judges.relevance([(question.text, passage.text) for _, passage in statements])
     return [
-        Candidate(passage, sigmoid((entry.relevance + relevance) / 6 - 1.5 * passage.fragment))
+        Candidate(passage, sigmoid((entry.relevance + relevance) / 6 + _form(question, passage)))
         for (entry, passage), relevance in zip(statements, alone, strict=True)
     ]
+
+
+def _form(question: Question, passage: Passage) -> float:
+    """In logits: how much its wording makes a passage read as an answer."""
+    defined = _DEFINES.match(passage.text)
+    defines = bool(defined and question.terms and set(search_terms(defined["subject"])) == question.terms)
+    return 1.0 * defines - 1.5 * passage.fragment - 0.7 * bool(_MID_ARGUMENT.match(passage.text))
 
 
 def _by_words(question: Question, ranked: list[Ranked]) -> list[Candidate]:
@@ -148,13 +173,13 @@ def _by_words(question: Question, ranked: list[Ranked]) -> list[Candidate]:
         Candidate(passage, (entry.coverage + len(asked & set(search_terms(passage.text))) / len(asked)) / 2)
         for entry in ranked
         for passage in entry.window.passages
-        if asked and not is_question(passage)
+        if asked and _can_answer(passage)
     ]
 
 
 def _says_something(question: Question, passage: Passage) -> bool:
     """A heading that repeats the query is highly relevant, and no answer."""
-    if is_question(passage):
+    if not _can_answer(passage):
         return False
     if question.wanted == "yes_or_no" and not passage.fragment:
         return True

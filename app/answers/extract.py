@@ -1,10 +1,11 @@
 """The answer without a language model: the best sentences of the sources, with no repeats."""
 
 from dataclasses import replace
+from functools import cache
 
 from app.answers.camps import Camp
 from app.answers.candidates import Candidate
-from app.answers.draft import Dispute, Draft, dispute
+from app.answers.draft import Dispute, Draft, dispute, voices
 from app.answers.finding import Finding, Quote
 from app.answers.question import Question
 from app.answers.quoting import Quotation, quotation
@@ -23,6 +24,7 @@ _SHORTEST_SENTENCE, _SHORTEST_FRAGMENT = 4, 9  # words
 _SAME_MEANING = 0.85
 _SAME_WORDS = 0.6
 _AS_GOOD = 0.2
+_SPEAKERS = 3
 
 
 class Extractor:
@@ -30,6 +32,7 @@ class Extractor:
         self._question = question
         self._verifier = verifier
         self._judges = judges
+        self._backed = cache(self._find_backers)
 
     def disputes(self, camps: list[Camp]) -> list[Dispute]:
         if len(camps) < 2:
@@ -40,7 +43,7 @@ class Extractor:
         if not camps:
             return Draft()
         draft = self._both_sides(camps) if len(camps) > 1 else self._one_side(candidates, camps[0])
-        draft.certainty = camps[0].speaker.strength
+        draft.certainty = max(camps[0].speaker.strength, camps[0].speaker.directness)
         return draft
 
     def _one_side(self, candidates: list[Candidate], camp: Camp) -> Draft:
@@ -52,7 +55,10 @@ class Extractor:
             added = quotation(candidate)
             fits = added.length + sum(earlier.length for earlier in chosen) <= _MOST_WORDS
             # Saying the same value again in other words is a repeat too.
-            if fits and _can_follow(added) and candidate not in camp.members and self._is_new(added, chosen):
+            said = {term for earlier in chosen for term in search_terms(earlier.text)}
+            repeats = candidate.answer is not None and candidate.answer.terms <= said
+            repeats |= candidate in camp.members and self._question.wanted in ("date", "quantity")
+            if fits and _can_follow(added) and not repeats and self._is_new(added, chosen):
                 chosen.append(added)
         claims = [self._backed(one) for one in chosen]
         agreeing = (*claims[0].cited, *(member.passage.source for member in camp.members))
@@ -81,7 +87,7 @@ class Extractor:
         return replace(sentence, cited=tuple(dict.fromkeys(quote.source for quote in quotes)), quotes=quotes)
 
     def _best_put(self, camp: Camp) -> Quotation:
-        """Of the passages that answer about equally well, a whole sentence reads best."""
+        """Of the passages that answer about equally well, a whole sentence that many back is best."""
 
         def merit(member: Candidate) -> tuple[bool, float]:
             worded = quotation(member)
@@ -90,11 +96,15 @@ class Extractor:
             form = (
                 _AS_GOOD * (worded.whole + on_topic / max(1, len(self._question.terms))) - worded.length / 500
             )
-            return worded.stands_alone, member.strength + fullness + form
+            return worded.stands_alone, (member.strength + member.directness) / 2 + fullness + form
 
-        return quotation(max(camp.members, key=merit))
+        def with_backers(member: Candidate) -> tuple[bool, float]:
+            stands_alone, worth = merit(member)
+            return stands_alone, worth + _AS_GOOD * min(3, voices(self._backed(quotation(member)).cited))
 
-    def _backed(self, worded: Quotation) -> Finding:
+        return quotation(max(sorted(camp.members, key=merit, reverse=True)[:_SPEAKERS], key=with_backers))
+
+    def _find_backers(self, worded: Quotation) -> Finding:
         """Its own source backs it word for word; the check finds the others that do."""
         quotes = [worded.quote]
         [checked] = self._verifier.verify([Statement(worded.text.strip("“…”"))])

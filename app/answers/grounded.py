@@ -28,9 +28,11 @@ def as_written(
     by_id = {source.id: source for source in sources}
     draft = Draft(_anchored(texts[0], by_id))
     later = [piece for text in texts[1:] for piece in _anchored(text, by_id) if isinstance(piece, Finding)]
+    separator = "\n\n"
     for claim in [claim for claim in later if claim.cited][:_MOST_CANDIDATES]:
         if is_new(claim.text, [earlier.text for earlier in draft.claims], question, run.judges):
-            draft.pieces += ["\n\n", claim]
+            draft.pieces += [separator, claim]
+            separator = " "
     if later:
         detail = "Of the later grounded responses, only cited sentences that add something were kept."
         run.warn("grounded_text_shortened", detail, "/search_responses")

@@ -24,7 +24,10 @@ _FORMS: list[tuple[Wanted, str]] = [
     ("date", r"^(?:what \w+ )?(?:the )?(?:\w+ )?date of\b|\b(?:release|birth|opening) date\b"),
     ("thing", r"\b(?:called|known as)(?: an?| the)?\W*$"),
     ("quantity", rf"^(?:what(?:['’]s| is| was| are| were)? )?(?:the )?(?:\w+ )?(?:{_MEASURES})\b"),
-    ("explanation", r"^(?:what|who)(?:['’]s| is| are| was| were) (?!the )(?:\S+ ){0,2}\S+(?<!ed)(?<!ed\?)$"),
+    (
+        "explanation",
+        r"^(?:what|who)(?:['’]s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+(?<!ed)(?<!ed\?)$",
+    ),
     ("person", r"^(?:\w+ )?(?:who|whom|whose)\b"),
     ("place", r"^where\b"),
     ("thing", r"\b(?:what|which|who|when|where)\b|\?$"),

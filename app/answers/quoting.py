@@ -12,6 +12,7 @@ from app.text.negation import negations, unasserted
 
 _LONGEST_FRAGMENT = 36  # words
 _LONGEST_CONTEXT = 40
+_INLINE_CODE = re.compile(r"((?<![`\\])`[^`]+`(?!`))")
 _ELLIPSES = ("...", "…")
 
 
@@ -50,12 +51,25 @@ def _written(quote: Quote, *, whole: bool, label: str = "", stands_alone: bool =
     if not whole:
         text = quote.source.text
         opens = "…" if words[0].islower() else ""
-        cut = text[quote.end : quote.end + 4].lstrip().startswith(_ELLIPSES) or text[quote.end :][:1] == " "
+        cut = text[quote.end : quote.end + 4].lstrip().startswith(_ELLIPSES) or _runs_on(quote)
         closes = "…" if cut and words[-1] not in '.!?"”' else ""
         words = f"“{opens}{words}{closes}”"
     if label:
         words = f"{one_line(label).rstrip('.:')}: {words}"
-    return Quotation(escape_markdown(words), quote, stands_alone, whole)
+    return Quotation(_literal(words), quote, stands_alone, whole)
+
+
+def _runs_on(quote: Quote) -> bool:
+    return bool(re.match(r" [^\W_]", quote.source.text[quote.end : quote.end + 2]))
+
+
+def _literal(words: str) -> str:
+    """Inline code stays code; everything else is escaped."""
+    parts = _INLINE_CODE.split(words)
+    return "".join(
+        part if place % 2 else escape_markdown(part, starts_line=not place)
+        for place, part in enumerate(parts)
+    )
 
 
 def _sentence_before(passage: Passage) -> Quote | None:

@@ -41,7 +41,9 @@ def passages(source: Source) -> list[Passage]:
             spans = [
                 span for part in parts for span in _short_enough(text, part) if _has_words(span.of(text))
             ]
-            found += [Passage(source, *span, context, fragment=True) for span in spans]
+            found += [
+                Passage(source, *span, context, fragment=True, code=block.kind == "code") for span in spans
+            ]
             previous = ""
             continue
         if block.kind == "item":

@@ -33,6 +33,7 @@ class Passage:
     end: int
     context: str = ""  # what it needs in order to be understood: the previous sentence, a heading or a header
     fragment: bool = False  # not a whole sentence: cut by an ellipsis, a heading, a row of a table
+    code: bool = False
 
     @property
     def text(self) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import sentencex
 
 _SENTENCE_MARK = re.compile(r"\n|[^\w ,:'-]")
+_STOP_BEFORE_DIGIT = re.compile(r"[。！？](?=\d)")
 _WINDOW = 2_000
 
 
@@ -49,7 +51,11 @@ def _by_window(text: str) -> Iterator[Span]:
 
 def _split(text: str) -> list[Span]:
     boundaries = sentencex.get_sentence_boundaries("en", text)
-    spans = (trimmed(text, found["start_index"], found["end_index"]) for found in boundaries)
+    # The splitter reads "。1" as a decimal point.
+    cuts = {found["start_index"] for found in boundaries} | {
+        found.end() for found in _STOP_BEFORE_DIGIT.finditer(text)
+    }
+    spans = (trimmed(text, start, end) for start, end in pairwise(sorted({0, *cuts, len(text)})))
     return [span for span in spans if span.start < span.end]
 
 
