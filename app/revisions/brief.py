@@ -1,0 +1,120 @@
+"""The whole synthesis request in Markdown, for a person or any model."""
+
+import re
+from typing import Any
+
+from app.llm.prompting import estimate_tokens, fit, render_prompt
+from app.revisions import lines
+from app.revisions.aims import home_of
+from app.revisions.case import Case
+from app.revisions.pieces import Piece, pieces_of
+from app.revisions.wording import counted, listed, quoted, shortened
+from app.run import Run
+from app.text.escape import escape_markdown
+
+_FOR_OMISSIONS = 160  # tokens
+_NOUNS = {
+    "topic": "lines of the topic",
+    "rulings": "rulings",
+    "conflicts": "conflicts",
+    "requests": "weaknesses and suggestions",
+    "praise": "strengths",
+    "critics": "critiques in short",
+}
+
+
+def brief(case: Case, budget: int, run: Run) -> str:
+    lists = _lists(case)
+    whole = _render(case, lists, _fence(case.outline.text, case), "")
+    if estimate_tokens(whole) <= budget:
+        return whole
+
+    empty = {name: [] for name in lists} | {"topic": lists["topic"][:2]}
+    room = budget - estimate_tokens(_render(case, empty, "", "")) - _FOR_OMISSIONS
+    # The draft may claim half of the room, and gets whatever the lists leave.
+    for_draft = min(estimate_tokens(case.outline.text) + 20, room // 2)
+    room -= for_draft
+    kept, omitted = {}, []
+    for name, items in lists.items():
+        always = empty[name]
+        fitting, left_out = fit(items[len(always) :], room, str)
+        room -= sum(estimate_tokens(item) + 1 for item in fitting)
+        kept[name] = always + fitting
+        if left_out:
+            omitted.append(f"{len(left_out)} of {len(items)} {_NOUNS[name]}")
+            kept[name] = kept[name] or ["Left out."]
+    draft, missing = _excerpt(case, room + for_draft)
+    omissions = "; ".join(omitted + missing) + "."
+    run.warn("context_pruned", f"To fit {budget:,} tokens, `brief` leaves out: {omissions}")
+    text = _render(case, kept, draft, _escape(f"Not shown: {omissions}"))
+    if estimate_tokens(text) > budget:
+        run.warn("context_exceeded", f"Even the frame of `brief` takes more than {budget:,} tokens.")
+    return text
+
+
+def _escape(text: str) -> str:
+    return escape_markdown(text, starts_line=False)
+
+
+def _lists(case: Case) -> dict[str, list[str]]:
+    """In the order in which they get room."""
+    return {
+        "topic": lines.topic_lines(case.start.topic, _escape),
+        "rulings": lines.ruling_lines(case, _escape),
+        "conflicts": [lines.conflict_line(conflict, _escape) for conflict in case.conflicts],
+        "requests": [lines.point_line(point, case, _escape, longest=10**7) for point in case.requests],
+        "praise": [lines.point_line(point, case, _escape) for point in case.praise],
+        "critics": [lines.critic_line(summary, _escape) for summary in case.understanding.summaries],
+    }
+
+
+def _render(case: Case, lists: dict[str, Any], draft: str, omissions: str) -> str:
+    agreed = [point.id for point in case.understanding.points if point.consensus and point.kind != "note"]
+    return (
+        render_prompt(
+            "app.revisions",
+            "brief.jinja",
+            title=_escape(shortened(case.start.topic.title, 200)),
+            scores=lines.scores_line(case.understanding.scores),
+            consensus=agreed and f"Raised by half the critics or more: {listed(agreed, 30)} (see below).",
+            draft=draft,
+            omissions=omissions,
+            **lists,
+        )
+        + "\n"
+    )
+
+
+def _fence(text: str, case: Case) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    ending = "" if text.endswith("\n") else "\n"
+    return f"{fence}{'' if case.outline.is_code else 'markdown'}\n{text}{ending}{fence}"
+
+
+def _excerpt(case: Case, room: int) -> tuple[str, list[str]]:
+    """The sections that the weightiest points are about come first."""
+    outline = case.outline
+    whole = _fence(outline.text, case)
+    if estimate_tokens(whole) <= room:
+        return whole, []
+    homes = list(dict.fromkeys(home for point in case.requests if (home := home_of(point, outline))))
+    ranks = {title: rank for rank, title in enumerate(homes)}
+    pieces = pieces_of(outline, longest=max(100, min(2_000, room)))
+
+    def title(piece: Piece) -> str:
+        return outline.sections[piece.section].title
+
+    ranked = sorted(pieces, key=lambda piece: ranks.get(title(piece), len(ranks)))
+    fitting, left_out = fit(ranked, room - 20, lambda piece: f"{piece.span.of(outline.text)}\n\n[…]\n\n")
+    kept, parts = set(fitting), []
+    for piece in pieces:
+        if piece in kept:
+            parts.append(piece.span.of(outline.text))
+        elif parts[-1:] != ["[…]"]:
+            parts.append("[…]")
+    titles = list(
+        dict.fromkeys(quoted(title(piece), 24) for piece in pieces if piece not in kept and title(piece))
+    )
+    size = counted(sum(piece.span.end - piece.span.start for piece in left_out), "character")
+    missing = f"{size} of the draft, marked […]" + (f", in {listed(titles, 4)}" if titles else "")
+    return _fence("\n\n".join(parts), case) if kept else "", [missing]

@@ -1,0 +1,61 @@
+"""What a round has to decide, and what comes of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from app.revisions.aims import Aim, aim_of, only_keeps
+from app.revisions.critiques.schemas import Conflict, Point, Understanding
+from app.revisions.outline import Outline
+from app.revisions.rulings import settled_by, sides_of
+from app.revisions.schemas import Change, Decision, Ruling, Start
+
+
+@dataclass(frozen=True)
+class Case:
+    start: Start
+    outline: Outline
+    understanding: Understanding
+
+    @property
+    def rulings(self) -> dict[str, Ruling]:
+        return self.start.rulings
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return [settled_by(self.rulings, conflict) for conflict in self.understanding.conflicts]
+
+    @property
+    def requests(self) -> list[Point]:
+        """The weaknesses and suggestions that a change may answer."""
+        points = self.understanding.points
+        return [point for point in points if point.needs_decision and not self.is_ruled_out(point.id)]
+
+    @cached_property
+    def aims(self) -> dict[str, Aim]:
+        return {point.id: aim_of(point, self.outline) for point in self.requests}
+
+    @property
+    def praise(self) -> list[Point]:
+        points = self.understanding.points
+        return [point for point in points if point.kind == "strength" and not self.is_ruled_out(point.id)]
+
+    def defends_draft(self, point: Point) -> bool:
+        """Whether it is the side of a conflict that wins by leaving the draft alone."""
+        is_side = any(point.id in sides_of(conflict) for conflict in self.understanding.conflicts)
+        return is_side and only_keeps(point)
+
+    def is_ordered(self, point_id: str) -> bool:
+        return point_id in self.rulings and self.rulings[point_id].outcome == "applied"
+
+    def is_ruled_out(self, point_id: str) -> bool:
+        return point_id in self.rulings and self.rulings[point_id].outcome in ("rejected", "deferred")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """The next draft, whoever wrote it. The decisions are yet to be held against the changes."""
+
+    draft: str
+    conflicts: list[Conflict]
+    changes: list[Change] = field(default_factory=list)
+    decisions: dict[str, Decision] = field(default_factory=dict)

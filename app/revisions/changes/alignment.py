@@ -1,0 +1,74 @@
+"""What two sequences have in common."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+Pair = tuple[int, int]
+
+# The longest common subsequence takes a bit of memory for each cell. Levenshtein's alignment takes far less.
+_MOST_CELLS = 400_000_000
+MOST_COMPARISONS = 2_500
+
+
+def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
+    """The places of the items that stand in both, in order."""
+    numbers: dict[Hashable, int] = {}
+    left, right = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
+    if len(left) * len(right) <= _MOST_CELLS:
+        steps = Indel.opcodes(left, right)
+    else:
+        steps = Levenshtein.opcodes(left, right, score_hint=64)
+    return [
+        (step.src_start + offset, step.dest_start + offset)
+        for step in steps
+        if step.tag == "equal"
+        for offset in range(step.src_end - step.src_start)
+    ]
+
+
+def gaps(pairs: Sequence[Pair], old_length: int, new_length: int) -> Iterator[tuple[range, range]]:
+    """The places before, between and after the pairs, empty ones too."""
+    for (old, new), (next_old, next_new) in pairwise([(-1, -1), *pairs, (old_length, new_length)]):
+        yield range(old + 1, next_old), range(new + 1, next_new)
+
+
+def filled(
+    pairs: list[Pair], old_length: int, new_length: int, fill: Callable[[range, range], list[Pair]]
+) -> list[Pair]:
+    """The pairs, with those that `fill` finds in each gap, counted from the start of that gap."""
+    more = [
+        (old[i], new[j])
+        for old, new in gaps(pairs, old_length, new_length)
+        if old and new
+        for i, j in fill(old, new)
+    ]
+    return sorted(pairs + more)
+
+
+def alike_pairs(old_length: int, new_length: int, likeness: Callable[[int, int], float]) -> list[Pair]:
+    """Pairs whose likeness is above zero, the most alike first served, none crossing another."""
+    if old_length * new_length > MOST_COMPARISONS:
+        return []
+    scored = sorted((-likeness(i, j), i, j) for i in range(old_length) for j in range(new_length))
+    pairs: list[Pair] = []
+    for score, i, j in scored:
+        if score < 0 and all((i - other_i) * (j - other_j) > 0 for other_i, other_j in pairs):
+            pairs.append((i, j))
+    return sorted(pairs)
+
+
+def common_start(old: Sequence[str], new: Sequence[str]) -> int:
+    unequal = (place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(unequal, min(len(old), len(new)))
+
+
+def shared_length(old: Sequence[str], new: Sequence[str]) -> int:
+    return sum(len(old[i]) for i, _ in equal_pairs(old, new))
+
+
+def likeness(old: str, new: str) -> float:
+    """From 0 to 1: the share of their words that two texts have in common, in order."""
+    left, right = old.casefold().split()[:2_000], new.casefold().split()[:2_000]
+    return 2 * shared_length(left, right) / max(1, sum(map(len, left + right)))

@@ -1,0 +1,123 @@
+"""The real difference between two drafts.
+
+Take every `old` span out of one draft and every `new` span out of the other, and the same text is left.
+Whole blocks are matched first, then the sentences (in code, the lines) of the blocks that are left.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from app.revisions.changes.alignment import Pair, alike_pairs, equal_pairs, filled, likeness
+from app.revisions.changes.moves import moved_blocks, moved_runs, rejoined
+from app.revisions.changes.regions import Difference, Side, regions, tiles, unpaired, with_spacing
+from app.revisions.outline import Outline
+from app.text.sentences import Span
+from app.text.words import words
+
+_ALIKE = 0.4
+
+
+def differences(old: Outline, new: Outline) -> list[Difference]:
+    """In the order of the new draft."""
+    if old.text == new.text:
+        return []
+    before, after = Side.of(old), Side.of(new)
+    pairs = filled(
+        equal_pairs(before.keys, after.keys),
+        len(before.keys),
+        len(after.keys),
+        # The blocks of a renamed section have new keys.
+        lambda gone, come: equal_pairs([before.texts[i] for i in gone], [after.texts[j] for j in come]),
+    )
+    moves = moved_blocks(before, after, pairs)
+    arrivals = set(moves.values())
+    whole = Difference(Span(0, len(old.text)), Span(0, len(new.text)))
+    found: list[Difference] = []
+    for gone, come, region in regions(old, new, before.spans, after.spans, pairs, whole):
+        before.tile(gone, region.old)
+        after.tile(come, region.new)
+        left, right = [i for i in gone if i not in moves], [j for j in come if j not in arrivals]
+        changed = list(_changed_runs(before, after, left, right, region))
+        found += with_spacing(changed, region, bool(gone), bool(come))
+    found += moved_runs(before, after, moves)
+    return sorted(rejoined(old, new, found), key=lambda each: (each.new, each.old))
+
+
+def _under_new_headings(before: Side, after: Side, gone: list[int], come: list[int]) -> list[Pair]:
+    """Blocks that were edited in their place, while a heading above them came or went."""
+    if {before.keys[i][0] for i in gone} == {after.keys[j][0] for j in come}:
+        return []
+
+    def alike(i: int, j: int) -> float:
+        is_heading = before.has_heading([gone[i]]) or after.has_heading([come[j]])
+        return 0 if is_heading else likeness(before.texts[gone[i]], after.texts[come[j]]) - 0.6
+
+    pairs = [(gone[i], come[j]) for i, j in alike_pairs(len(gone), len(come), alike)]
+    return [(i, j) for i, j in pairs if before.keys[i][0] != after.keys[j][0]]
+
+
+def _changed_runs(
+    before: Side, after: Side, old_blocks: list[int], new_blocks: list[int], region: Difference
+) -> Iterator[Difference]:
+    kin = dict(_under_new_headings(before, after, old_blocks, new_blocks))
+    old_runs, new_runs = before.runs(old_blocks, kin), after.runs(new_blocks, set(kin.values()))
+    left, right = [before.cover(run) for run in old_runs], [after.cover(run) for run in new_runs]
+
+    def kinship(i: int, j: int) -> float:
+        gone, come = old_runs[i], new_runs[j]
+        alike = likeness(left[i].of(before.outline.text), right[j].of(after.outline.text))
+        if before.has_heading(gone) != after.has_heading(come):
+            return alike if alike >= _ALIKE else 0
+        old_title, new_title = set(words(before.keys[gone[0]][0])), set(words(after.keys[come[0]][0]))
+        renamed = len(gone) == len(come) == 1 or old_title < new_title or new_title < old_title
+        return 1 + alike if renamed or not before.has_heading(gone) or alike >= _ALIKE else 0
+
+    def same_titles(gone: range, come: range) -> list[Pair]:
+        return equal_pairs(
+            [before.keys[old_runs[i][0]][0] for i in gone], [after.keys[new_runs[j][0]][0] for j in come]
+        )
+
+    def akin(gone: range, come: range) -> list[Pair]:
+        return alike_pairs(len(gone), len(come), lambda i, j: kinship(gone[i], come[j]))
+
+    pairs = [(old_runs.index([i]), new_runs.index([j])) for i, j in kin.items()]
+    for fill in (same_titles, akin):
+        pairs = filled(pairs, len(left), len(right), fill)
+    yield from unpaired(left, right, pairs, region)
+    for i, j in pairs:
+        yield from _changed_sentences(before, after, old_runs[i], new_runs[j])
+
+
+def _changed_sentences(
+    before: Side, after: Side, old_run: list[int], new_run: list[int]
+) -> Iterator[Difference]:
+    old, new = before.outline, after.outline
+    old_units, new_units = before.sentences(old_run), after.sentences(new_run)
+    left, right = [span for _, span in old_units], [span for _, span in new_units]
+    pairs = equal_pairs([span.of(old.text) for span in left], [span.of(new.text) for span in right])
+    within = Difference(before.cover(old_run), after.cover(new_run))
+    for gone, come, region in regions(old, new, left, right, pairs, within):
+        old_pieces = tiles(_by_block([old_units[i] for i in gone]), region.old)
+        new_pieces = tiles(_by_block([new_units[j] for j in come]), region.new)
+        changed = _changed_pieces(old, new, old_pieces, new_pieces, region)
+        yield from with_spacing(changed, region, bool(gone), bool(come))
+
+
+def _by_block(units: list[tuple[int, Span]]) -> list[Span]:
+    groups = (list(group) for _, group in groupby(units, lambda unit: unit[0]))
+    return [Span(group[0][1].start, group[-1][1].end) for group in groups]
+
+
+def _changed_pieces(
+    old: Outline, new: Outline, left: list[Span], right: list[Span], region: Difference
+) -> list[Difference]:
+    before, after = [span.of(old.text) for span in left], [span.of(new.text) for span in right]
+
+    def in_order(gone: range, come: range) -> list[Pair]:
+        # A heading is not what became of a paragraph.
+        return equal_pairs([old.is_heading(left[i]) for i in gone], [new.is_heading(right[j]) for j in come])
+
+    alike = alike_pairs(len(left), len(right), lambda i, j: likeness(before[i], after[j]) - _ALIKE / 2)
+    pairs = filled(alike, len(left), len(right), in_order)
+    paired = [Difference(left[i], right[j]) for i, j in pairs if before[i] != after[j]]
+    return [*unpaired(left, right, pairs, region), *paired]

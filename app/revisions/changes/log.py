@@ -1,0 +1,121 @@
+"""The differences between two drafts, described for people."""
+
+from bisect import bisect_left
+
+from app.revisions.changes.alignment import common_start, equal_pairs, gaps, likeness
+from app.revisions.changes.difference import differences
+from app.revisions.changes.regions import ChangeType, Difference, text_start, type_of
+from app.revisions.outline import Outline
+from app.revisions.schemas import Change
+from app.revisions.wording import counted, listed, quoted
+from app.text.sentences import Span
+
+_MOST_WORD_EDITS = 3
+
+
+def change_log(old: Outline, new: Outline) -> list[Change]:
+    """Nothing in it is based on a point yet."""
+    return [_change(old, new, difference) for difference in differences(old, new)]
+
+
+def based_on(change: Change, point_ids: list[str]) -> Change:
+    return change.model_copy(update={"based_on": point_ids, "explained": bool(point_ids)})
+
+
+def is_spacing(change: Change) -> bool:
+    return change.type != "restructure" and change.before.split() == change.after.split()
+
+
+def section_path(change: Change, old: Outline, new: Outline) -> list[str]:
+    """The sections that it lies in, under their old and their new titles."""
+    path = []
+    if change.before.strip():
+        path += old.path_at(text_start(Span(change.before_start, change.before_end), old.text))
+    if change.after.strip():
+        path += new.path_at(text_start(Span(change.after_start, change.after_end), new.text))
+    return path
+
+
+def _change(old: Outline, new: Outline, difference: Difference) -> Change:
+    kind = type_of(difference, old.text, new.text)
+    outline, span = (old, difference.old) if kind == "deletion" else (new, difference.new)
+    return Change(
+        section=outline.title_at(text_start(span, outline.text)) or None,
+        type=kind,
+        description=_description(kind, old, new, difference),
+        based_on=[],
+        before=difference.old.of(old.text),
+        after=difference.new.of(new.text),
+        explained=False,
+        before_start=difference.old.start,
+        before_end=difference.old.end,
+        after_start=difference.new.start,
+        after_end=difference.new.end,
+    )
+
+
+def _description(kind: ChangeType, old: Outline, new: Outline, difference: Difference) -> str:
+    match kind:
+        case "addition":
+            return f"Added {_named(new, difference.new)}"
+        case "deletion":
+            return f"Removed {_named(old, difference.old)}"
+        case "restructure":
+            before, after = difference.old.of(old.text), difference.new.of(new.text)
+            edited = "" if before.split() == after.split() else f". {_rewording(before, after)}"
+            return f"Moved {_named(new, difference.new)} {_destination(new, difference.new)}{edited}"
+    return _rewording(difference.old.of(old.text), difference.new.of(new.text))
+
+
+def _sections_opened(outline: Outline, span: Span) -> list[str]:
+    first, stop = (bisect_left(outline.sections, at, key=lambda section: section.span.start) for at in span)
+    return [section.title for section in outline.sections[first:stop] if section.title]
+
+
+def _named(outline: Outline, span: Span) -> str:
+    text, titles = span.of(outline.text), _sections_opened(outline, span)
+    if not titles:
+        return quoted(text, 120)
+    noun = "definition" if outline.is_code else "section" if "\n" in text.strip() else "heading"
+    return f"the {noun}{'s' if len(titles) > 1 else ''} {listed([quoted(title) for title in titles], 3)}"
+
+
+def _destination(new: Outline, span: Span) -> str:
+    start = text_start(span, new.text)
+    index = new.index_at(start)
+    section = new.sections[index]
+    if section.span.start < start:
+        return f"to a new place in {quoted(section.title)}" if section.title else "to a new place"
+    previous = new.sections[index - 1].title if index else ""
+    return f"to follow {quoted(previous)}" if previous else "to the start"
+
+
+def _rewording(before: str, after: str) -> str:
+    old, new = before.split(), after.split()
+    if old == new:
+        return "Changed only spacing or line ends"
+    steps = [
+        (" ".join(old[gone.start : gone.stop]), " ".join(new[come.start : come.stop]))
+        for gone, come in gaps(equal_pairs(old, new), len(old), len(new))
+        if gone or come
+    ]
+    if len(steps) > 1 and likeness(before, after) < 0.5:
+        # From the first word that differs, or the two quotations might read the same.
+        same = common_start(old, new)
+        return _capitalised(_step(" ".join(old[same:]), " ".join(new[same:])))
+    if len(steps) > _MOST_WORD_EDITS:
+        longest = max(steps, key=lambda step: len(step[0]) + len(step[1]))
+        return (
+            f"Reworded {quoted(before, 40)} in {counted(len(steps), 'place')}; the largest {_step(*longest)}"
+        )
+    return _capitalised("; ".join(_step(*step) for step in steps))
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]
+
+
+def _step(gone: str, come: str) -> str:
+    if gone and come:
+        return f"replaced {quoted(gone, 60)} with {quoted(come)}"
+    return f"added {quoted(come)}" if come else f"removed {quoted(gone)}"

@@ -1,0 +1,71 @@
+"""How near a document is to being finished. The formula stands in docs/revisions.md."""
+
+from typing import NamedTuple
+
+from app.revisions.case import Case, Rewrite
+from app.revisions.changes.alignment import shared_length
+from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Point
+from app.revisions.schemas import Convergence, Decision
+from app.revisions.wording import counted, listed
+
+_URGENT = 1.5  # a mean of priorities
+
+
+class _Factor(NamedTuple):
+    weight: float
+    value: float
+    reason: str
+
+
+def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Convergence:
+    open_ids = {decision.point_id for decision in decisions if decision.is_open}
+    still_open = [point for point in case.understanding.points if point.id in open_ids]
+    opinion = _opinion(case)
+    factors = [*opinion, _closure(still_open), _stability(case, rewrite)]
+    total = sum(factor.weight for factor in factors)
+    score = round(sum(factor.weight * factor.value for factor in factors) / total, 3)
+
+    start, obstacles = case.start, []
+    if urgent := [point.id for point in still_open if (point.priority or DEFAULT_PRIORITY) <= _URGENT]:
+        obstacles.append(f"Open at priority 1: {listed(urgent)}.")
+    if escalated := [conflict.id for conflict in rewrite.conflicts if conflict.escalated]:
+        obstacles.append(f"Escalated, for a person to settle: {listed(escalated)}.")
+    if still_open and not opinion:
+        obstacles.append("No critic gave a score, so every point must be closed first.")
+    if start.round < start.min_rounds:
+        obstacles.append(f"This is round {start.round} of at least {start.min_rounds}.")
+    if score < start.threshold:
+        obstacles.append(f"The score of {score:g} is below the threshold of {start.threshold:g}.")
+    verdict = obstacles or [f"The score of {score:g} reaches the threshold of {start.threshold:g}."]
+    return Convergence(
+        score=score, converged=not obstacles, reasons=verdict + [factor.reason for factor in factors]
+    )
+
+
+def _opinion(case: Case) -> list[_Factor]:
+    is_fresh = case.understanding.scores.mean is not None
+    scores = case.understanding.scores if is_fresh else case.start.scores
+    if scores.mean is None or scores.min is None or scores.max is None:
+        return []
+    when = "" if is_fresh else ", from an earlier round"
+    factors = [_Factor(0.55, scores.mean / 100, f"The critics' mean score is {scores.mean:g}{when}.")]
+    if len(scores.by_critic) > 1:
+        spread = scores.max - scores.min
+        factors.append(_Factor(0.10, max(0, 1 - spread / 50), f"Their scores lie {spread:g} apart."))
+    return factors
+
+
+def _closure(still_open: list[Point]) -> _Factor:
+    load = sum(6 - (point.priority or DEFAULT_PRIORITY) for point in still_open) / 20
+    return _Factor(0.20, max(0, 1 - load), f"{counted(len(still_open), 'point')} still open or deferred.")
+
+
+def _stability(case: Case, rewrite: Rewrite) -> _Factor:
+    changed = 0
+    for change in rewrite.changes:
+        gone, come = change.before.split(), change.after.split()
+        changed += max(len("".join(gone)), len("".join(come))) - shared_length(gone, come)
+    length = max(len("".join(draft.split())) for draft in (case.outline.text, rewrite.draft))
+    share = min(1, changed / max(1, length))
+    amount = "Less than 1%" if 0 < share < 0.01 else f"{share:.0%}"
+    return _Factor(0.15, max(0, 1 - 2 * share), f"{amount} of the text changed.")

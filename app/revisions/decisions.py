@@ -1,0 +1,47 @@
+"""One decision for every weakness and suggestion, true to the change log and to the caller's rulings."""
+
+from dataclasses import replace
+
+from app.revisions.case import Case, Rewrite
+from app.revisions.schemas import Decision
+from app.run import Run
+
+
+def with_upheld_as_strengths(case: Case, rewrite: Rewrite) -> Case:
+    """When "Keep it" wins a conflict, no change can ever answer it. From then on it is praise."""
+    answered = {id for change in rewrite.changes for id in change.based_on}
+    applied = {id for id, decision in rewrite.decisions.items() if decision.outcome == "applied"}
+    points = [
+        point.model_copy(update={"kind": "strength", "priority": None})
+        if point.id not in answered
+        and (point.id in applied or case.is_ordered(point.id))
+        and case.defends_draft(point)
+        else point
+        for point in case.understanding.points
+    ]
+    return replace(case, understanding=replace(case.understanding, points=points))
+
+
+def decide(case: Case, rewrite: Rewrite, run: Run) -> list[Decision]:
+    answered = {id for change in rewrite.changes for id in change.based_on}
+    decisions = []
+    for point in case.understanding.points:
+        if not point.needs_decision:
+            continue
+        decision = rewrite.decisions.get(point.id) or left_open(point.id, "No change answers it yet.")
+        if decision.outcome == "applied" and point.id not in answered:
+            decision = left_open(point.id, "The edits for it left the draft as it was.")
+        if ruling := case.rulings.get(point.id):
+            outcome, rationale = ruling.outcome, ruling.rationale or "The caller ruled so."
+            if outcome == "applied" and decision.outcome != "applied":
+                outcome, rationale = "open", f"Ordered, but not yet carried out. {rationale}"
+                run.warn(
+                    "ruling_pending", f"{point.id} was ordered, but stays open until a change answers it."
+                )
+            decision = Decision(point_id=point.id, outcome=outcome, rationale=rationale, by="caller")
+        decisions.append(decision)
+    return decisions
+
+
+def left_open(point_id: str, why: str) -> Decision:
+    return Decision(point_id=point_id, outcome="open", rationale=why, by="inferred")

@@ -1,0 +1,59 @@
+"""A revision as a job."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from app.errors import Conflict
+from app.jobs.kind import JobKind, JobRef
+from app.reports.blocks import Report
+from app.revisions.documents import rounds, service
+from app.revisions.pipeline import revise
+from app.revisions.report import revision_report
+from app.revisions.schemas import Revision, RevisionRequest, Start
+from app.revisions.start import first_start, validate
+from app.run import Run
+from app.settings import Settings
+
+
+class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
+    name = "revision"
+    request_type = RevisionRequest
+    state_type = Start
+    result_type = Revision
+    cacheable = False
+
+    def validate(self, request: RevisionRequest, settings: Settings, model: str | None) -> None:
+        validate(request, settings)
+
+    def resolve_alone(self, request: RevisionRequest) -> Start:
+        return first_start(request)
+
+    def resolve(self, session: Session, job: JobRef, request: RevisionRequest) -> Start:
+        return rounds.claim(session, job, request)
+
+    def document_of(self, state: Start) -> str | None:
+        return state.document_id
+
+    async def run(self, request: RevisionRequest, state: Start, run: Run) -> Revision:
+        return await revise(request, run, state)
+
+    def commit(
+        self, session: Session, job: JobRef, request: RevisionRequest, state: Start, result: Revision
+    ) -> None:
+        if not request.dry_run:
+            rounds.add(session, job, state, result)
+
+    def release(self, session: Session, job: JobRef) -> None:
+        rounds.release(session, job)
+
+    def check_erasable(self, session: Session, job: JobRef) -> None:
+        if rounds.is_made_by(session, job):
+            detail = f"This job made a round, so it is erased only with its document, {job.document_id}."
+            raise Conflict(detail, code="job_is_a_round")
+
+    def expire(self, session: Session, before: datetime) -> list[str]:
+        return service.expire(session, before)
+
+    def report(self, result: Revision) -> Report:
+        return revision_report(result)

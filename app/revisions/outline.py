@@ -1,0 +1,168 @@
+"""A draft as sections and blocks, each with its exact place in the text."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from app.text.sentences import Span
+from app.text.words import terms
+
+# The line ends that Markdown knows. str.splitlines() knows more, and would count lines differently.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_DEFINITION = re.compile(
+    r"(?:(?:export|default|async|pub|public|abstract) ){0,3}"
+    r"(?:def|class|function|func|fn|struct|interface|enum|trait) (?:\([^()\n]{0,80}\) )?(\w+)"
+)
+
+
+class Section(NamedTuple):
+    """From one heading to the next of any level. In code, a top-level definition."""
+
+    title: str  # empty for the text before the first heading
+    level: int
+    span: Span
+
+
+class Block(NamedTuple):
+    """A heading, or lines with no blank line between them. A fence is never split."""
+
+    span: Span
+    section: int
+    is_heading: bool
+
+
+@dataclass(frozen=True)
+class Outline:
+    text: str
+    is_code: bool
+    sections: list[Section]
+    blocks: list[Block]
+
+    @cached_property
+    def title_terms(self) -> dict[str, set[str]]:
+        return {title: {term for term in terms(title) if not term.isdigit()} for title, _, _ in self.sections}
+
+    @cached_property
+    def section_terms(self) -> dict[str, set[str]]:
+        found = defaultdict[str, set[str]](set)
+        for title, text in self.titled_texts():
+            found[title].update(terms(text))
+        return dict(found)
+
+    @cached_property
+    def newline(self) -> str:
+        return "\r\n" if 2 * self.text.count("\r\n") > self.text.count("\n") else "\n"
+
+    def titled_texts(self) -> list[tuple[str, str]]:
+        return [(section.title, section.span.of(self.text)) for section in self.sections]
+
+    def index_at(self, offset: int) -> int:
+        return max(0, bisect_right(self.sections, offset, key=lambda section: section.span.start) - 1)
+
+    def title_at(self, offset: int) -> str:
+        return self.sections[self.index_at(offset)].title
+
+    def path_at(self, offset: int) -> list[str]:
+        """The title of the section there, then those of the sections that it lies in."""
+        path, level = [], 7
+        for index in range(self.index_at(offset), -1, -1):
+            section = self.sections[index]
+            if section.title and section.level < level:
+                path.append(section.title)
+                level = section.level
+            if level == 1:
+                break
+        return path
+
+    def is_heading(self, span: Span) -> bool:
+        """Whether the span begins in a heading, or in the white space before one."""
+        index = bisect_right(self.blocks, span.start, key=lambda block: block.span.end)
+        return index < len(self.blocks) and self.blocks[index].is_heading
+
+    @cached_property
+    def main_title(self) -> str | None:
+        """That of a first heading that all the others lie under."""
+        titled = [section for section in self.sections if section.title]
+        is_main = len(titled) > 1 and all(section.level > titled[0].level for section in titled[1:])
+        return titled[0].title if is_main else None
+
+    def with_subsections(self, index: int) -> Span:
+        first = self.sections[index]
+        ends = (later.span.start for later in self.sections[index + 1 :] if later.level <= first.level)
+        return Span(first.span.start, next(ends, len(self.text)))
+
+
+def outline_of(text: str, *, is_code: bool = False) -> Outline:
+    mark = 1 if text.startswith("\ufeff") else 0
+    lines = _LINE.findall(text, mark)
+    starts = list(accumulate(map(len, lines), initial=mark))
+    headings, fenced = ({}, set()) if is_code else _markdown_structure(lines)
+
+    titles: list[tuple[str, int, int]] = []
+    blocks = []
+    for first, stop in _runs(lines, headings, fenced):
+        span = Span(starts[first], starts[stop - 1] + len(lines[stop - 1].rstrip("\r\n")))
+        if first in headings:
+            titles.append((headings[first].title, headings[first].level, span.start))
+        elif is_code and (defined := next(filter(None, map(_DEFINITION.match, lines[first:stop])), None)):
+            titles.append((defined[1], 1, span.start))
+        elif not titles:
+            titles.append(("", 1, span.start))
+        blocks.append(Block(span, len(titles) - 1, first in headings))
+
+    titles = titles or [("", 1, 0)]
+    ends = [start for _, _, start in titles[1:]] + [len(text)]
+    sections = [
+        Section(title, level, Span(start, end))
+        for (title, level, start), end in zip(titles, ends, strict=True)
+    ]
+    return Outline(text, is_code, sections, blocks)
+
+
+class _Heading(NamedTuple):
+    title: str
+    level: int
+    stop: int  # the line after it
+
+
+def _markdown_structure(lines: list[str]) -> tuple[dict[int, _Heading], set[int]]:
+    """The headings by their first line, and the lines inside fences and front matter."""
+    skipped = _front_matter_length(lines)
+    parser = MarkdownIt("commonmark").enable("table").disable("inline")
+    tokens = parser.parse("\n" * skipped + "".join(lines[skipped:]))
+    headings, fenced = {}, set(range(skipped))
+    for index, token in enumerate(tokens):
+        if token.map and token.type == "fence":
+            fenced.update(range(*token.map))
+        elif token.map and token.type == "heading_open" and token.level == 0:
+            title = " ".join(tokens[index + 1].content.split())
+            headings[token.map[0]] = _Heading(title, int(token.tag[1]), token.map[1])
+    return headings, fenced
+
+
+def _front_matter_length(lines: list[str]) -> int:
+    # Markdown alone would read its last line, with the dashes below, as a heading.
+    if len(lines) < 3 or lines[0].rstrip() != "---" or not re.match(r"[\w-]+:", lines[1]):
+        return 0
+    return next((number + 1 for number in range(2, len(lines)) if lines[number].rstrip() == "---"), 0)
+
+
+def _runs(lines: list[str], headings: dict[int, _Heading], fenced: set[int]) -> list[tuple[int, int]]:
+    breaks = headings.keys() | {heading.stop for heading in headings.values()}
+    runs: list[tuple[int, int]] = []
+    is_open = False
+    for number, line in enumerate(lines):
+        if not line.strip():
+            is_open = is_open and number in fenced
+        elif is_open and number not in breaks:
+            runs[-1] = (runs[-1][0], number + 1)
+        else:
+            runs.append((number, number + 1))
+            is_open = True
+    return runs

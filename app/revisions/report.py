@@ -1,0 +1,112 @@
+"""A round, for people."""
+
+from app.reports.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Code,
+    Diff,
+    Group,
+    Heading,
+    MarkdownText,
+    Paragraph,
+    Report,
+    Span,
+    Tag,
+    Tone,
+)
+from app.revisions.critiques.schemas import Conflict, Point
+from app.revisions.lines import scores_line
+from app.revisions.schemas import Change, Decision, Revision
+from app.revisions.wording import counted, quoted
+
+_TONES: dict[str, Tone] = {"applied": "good", "rejected": "muted", "deferred": "warn", "open": "warn"}
+
+
+def revision_report(revision: Revision) -> Report:
+    points = {point.id: point for point in revision.points}
+    conflicts = [block for conflict in revision.conflicts for block in _conflict(conflict)]
+    decisions = [_decision(points[decision.point_id], decision) for decision in revision.decisions]
+    praise = [
+        [_id(point), point.text, _facts(point)] for point in revision.points if point.kind == "strength"
+    ]
+    draft = revision.improved_draft
+    return Report(
+        f"{' '.join(revision.title.split())}: round {revision.round}",
+        [
+            *_standing(revision),
+            Heading("Conflict Resolutions"),
+            *(conflicts or [Paragraph("No conflict was found among the critiques.")]),
+            Heading("Decisions"),
+            Bullets(decisions)
+            if decisions
+            else Paragraph("No weakness or suggestion was raised or left open."),
+            *([Heading("Strengths"), Bullets(praise)] if praise else []),
+            Heading("Changes Made"),
+            Bullets([_change(change, points) for change in revision.changes], start=1)
+            if revision.changes
+            else Paragraph("None: the draft is as it was."),
+            Heading("Improved Draft"),
+            Code(draft) if revision.output_type == "code" else MarkdownText(draft),
+        ],
+    )
+
+
+def _standing(revision: Revision) -> list[Block]:
+    state = revision.convergence
+    still_open = sum(decision.is_open for decision in revision.decisions)
+    changes = counted(len(revision.changes), "change")
+    note = f"score {state.score:.2f}; {changes}, {counted(still_open, 'open point')}"
+    given = ", ".join(f"{critic} {score:g}" for critic, score in revision.scores.by_critic.items())
+    return [
+        Badge("Converged", "good", note) if state.converged else Badge("Not converged", "warn", note),
+        Bullets(state.reasons),
+        Paragraph([Span("Scores: ", bold=True), scores_line(revision.scores), f" {given}." if given else ""]),
+    ]
+
+
+def _conflict(conflict: Conflict) -> list[Block]:
+    sides = [
+        [Span(f"{', '.join(side.critics)} ({side.point_id}): ", bold=True), side.text]
+        for side in conflict.positions
+    ]
+    blocks: list[Block] = [Heading(f"{conflict.id}: {conflict.about}", 3), Bullets(sides)]
+    if conflict.resolution:
+        blocks.append(Paragraph([Span("Resolution: ", bold=True), conflict.resolution]))
+    else:
+        blocks.append(Badge("Escalated", "warn", "for a person to settle in the next round"))
+    if conflict.rationale:
+        blocks.append(Paragraph([Span("Rationale: ", bold=True), conflict.rationale]))
+    return blocks
+
+
+def _id(point: Point) -> Span:
+    return Span(f"{point.id} ", bold=True)
+
+
+def _facts(point: Point) -> Span:
+    facts = [
+        ", ".join(point.supporters),
+        "consensus" if point.consensus else None,
+        point.section,
+        point.category,
+    ]
+    facts.append(f"priority {point.priority:g}" if point.priority else None)
+    return Span(f" ({'; '.join(fact for fact in facts if fact)})", "muted")
+
+
+def _decision(point: Point, decision: Decision) -> Group:
+    outcome = Tag(decision.outcome, _TONES[decision.outcome])
+    who = {"model": "The model: ", "caller": "The author: "}.get(decision.by, "")
+    why = Span(who + decision.rationale, "muted", italic=True)
+    return Group([Paragraph([_id(point), outcome, " ", point.text, _facts(point), "\n", why])])
+
+
+def _change(change: Change, points: dict[str, Point]) -> Group:
+    section = Span(f"{change.section} " if change.section else "", bold=True)
+    reasons = "; ".join(f"{id} {quoted(points[id].text)}" for id in change.based_on)
+    why = Span(f"For {reasons}", "muted") if change.explained else Tag("answers no point", "bad")
+    head = Paragraph([section, Tag(change.type, "accent"), " ", change.description, "\n", why])
+    if change.before.split() == change.after.split():
+        return Group([head])
+    return Group([head, Diff(change.before.strip("\r\n"), change.after.strip("\r\n"))])

@@ -1,0 +1,197 @@
+"""A revision as callers ask for it, and its result."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from app.revisions.changes.regions import ChangeType
+from app.revisions.critiques.schemas import Conflict, Critique, Point, Scores
+from app.wire import AnySpelling, Input, JobRequest, MayGrow, NonBlank, Output
+
+OutputType = Literal["specification", "code", "documentation", "design", "freeform"]
+Outcome = Literal["applied", "rejected", "deferred", "open"]
+
+MOST_ROUNDS = 1_000_000
+
+
+class Topic(Input):
+    """What a document is meant to be."""
+
+    title: NonBlank
+    """The document's name."""
+    description: str | None = None
+    """Its purpose and its readers."""
+    output_type: Annotated[OutputType, AnySpelling] = "freeform"
+    """`code` is not read as Markdown."""
+    constraints: list[str] | str = Field(default_factory=list)
+    """Rules that every draft must keep."""
+
+    @property
+    def rules(self) -> list[str]:
+        listed = [self.constraints] if isinstance(self.constraints, str) else self.constraints
+        return [rule for rule in listed if rule.strip()]
+
+
+class Ruling(Input):
+    """A person's decision on a point of an earlier round."""
+
+    point_id: str
+    """The point."""
+    outcome: Annotated[Outcome, AnySpelling]
+    """`applied` orders the change and `rejected` forbids it, until a later ruling.
+    `deferred` holds for this round. `open` lifts a ruling, or reopens the point."""
+    rationale: str | None = None
+    """Why."""
+
+
+class Resolution(Input):
+    """A person's choice between the sides of a conflict of an earlier round."""
+
+    conflict_id: str
+    """The conflict."""
+    point_id: str
+    """The side to follow. The other is rejected."""
+    rationale: str | None = None
+    """Why."""
+
+
+class ConvergenceGoal(Input):
+    """When a document counts as finished. What is left out stays as in the round before."""
+
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    """The score to reach; at first 0.85."""
+    min_rounds: int | None = Field(default=None, ge=1, le=MOST_ROUNDS)
+    """The first round that may converge; at first 2."""
+
+
+class RevisionRequest(JobRequest):
+    """`topic`, `draft` and `critiques` start a document; `document_id` continues one."""
+
+    topic: Topic | None = None
+    """What the new document is meant to be."""
+    draft: NonBlank | None = None
+    """The new document's first draft."""
+    document_id: str | None = None
+    """The document to continue."""
+    from_round: int | None = Field(default=None, ge=0, le=MOST_ROUNDS)
+    """Continue from this round's draft and open points. Default: the latest."""
+    base_round: int | None = Field(default=None, ge=0, le=MOST_ROUNDS)
+    """The latest round that the caller has seen. If there is a newer one, the request is a 409."""
+    dry_run: bool = False
+    """Return the result, and add no round."""
+    critiques: list[Critique] = Field(default_factory=list)
+    """The reviews of the draft. Optional when continuing."""
+    revised_draft: NonBlank | None = None
+    """A rewrite made elsewhere. It is audited, and no model writes."""
+    decisions: list[Ruling] = Field(default_factory=list)
+    """Rulings on points of earlier rounds. They bind the model."""
+    resolutions: list[Resolution] = Field(default_factory=list)
+    """Rulings on conflicts of earlier rounds. They bind the model."""
+    convergence: ConvergenceGoal = Field(default_factory=ConvergenceGoal)
+    """When the document counts as finished."""
+
+
+class Decision(Output):
+    """What became of a weakness or a suggestion."""
+
+    point_id: str
+    """The point."""
+    outcome: Annotated[Outcome, MayGrow]
+    """`applied` always has a change that is based on it. `open` and `deferred` carry into the next round."""
+    rationale: str
+    """Why."""
+    by: Annotated[Literal["model", "caller", "inferred"], MayGrow]
+    """Who decided. `inferred` is the service's own reading of the two drafts."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.outcome in ("open", "deferred")
+
+
+class Change(Output):
+    """One real difference between two drafts."""
+
+    section: str | None
+    """The heading that it stands under, or in code the definition; null where there is none."""
+    type: Annotated[ChangeType, MayGrow]
+    """A `restructure` is text that has moved."""
+    description: str
+    """The change in short. It is made from the two texts, never from a model's account of them."""
+    based_on: list[str]
+    """The points that it answers."""
+    before: str
+    """The text that went; empty for an addition."""
+    after: str
+    """The text that came; empty for a deletion."""
+    explained: bool
+    """Whether it answers a point."""
+    before_start: int
+    """Where `before` begins in the earlier draft."""
+    before_end: int
+    """Where it ends."""
+    after_start: int
+    """Where `after` begins in the new draft."""
+    after_end: int
+    """Where it ends."""
+
+
+class Convergence(Output):
+    """How near the document is to being finished."""
+
+    score: float
+    """From 0 to 1."""
+    converged: bool
+    """Whether the score reaches the threshold, and nothing rules it out."""
+    reasons: list[str]
+    """What rules it out, then what the score is made of."""
+
+
+class Revision(Output):
+    """One round of a document."""
+
+    document_id: str | None
+    """Null when no document is stored: on the command line, and for a dry run that would start one."""
+    round: int
+    """The first is 1. In a dry run, the round that it would have been."""
+    from_round: int
+    """The round whose draft was revised; 0 is the first draft."""
+    title: str
+    """The document's name."""
+    output_type: Annotated[OutputType, MayGrow]
+    """What kind of text it is."""
+    scores: Scores
+    """The critics' scores in this round."""
+    points: list[Point]
+    """What the critics raised, and what was still open, in rank order."""
+    conflicts: list[Conflict]
+    """Where they disagree."""
+    decisions: list[Decision]
+    """One for each weakness and suggestion."""
+    changes: list[Change]
+    """Every difference between the two drafts, in the order of the new one."""
+    improved_draft: str
+    """The next draft."""
+    diff: str
+    """A unified diff of the two drafts; empty when they are the same."""
+    brief: str
+    """The whole synthesis request in Markdown, for a person or any model."""
+    convergence: Convergence
+    """How near the document is to being finished."""
+
+
+class Start(BaseModel):
+    """Where a round starts from. The defaults are those of a new document."""
+
+    topic: Topic
+    draft: str
+    document_id: str | None = None
+    round: int = 1
+    from_round: int = 0
+    threshold: float = 0.85
+    min_rounds: int = 2
+    scores: Scores = Scores()  # the last that were given
+    points: list[Point] = []  # of every round, so that no id is given twice
+    conflicts: list[Conflict] = []
+    open_ids: list[str] = []
+    applied_ids: list[str] = []
+    rulings: dict[str, Ruling] = {}  # those in force, by point

@@ -1,0 +1,170 @@
+"""A model's edits as splices in the draft. Whatever no splice covers stays as it is."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from app.revisions.outline import Outline
+from app.revisions.pieces import Piece
+from app.text.sentences import Span, trimmed
+from app.wire import AnySpelling, Pasted
+
+_LIST_ITEM = re.compile(r"\s*(?:[-*+] |\d{1,9}[.)] |\|)")
+
+
+class Edit(Pasted):
+    points: list[str] = Field(default_factory=list)
+    block: str
+    action: Annotated[Literal["replace", "insert_before", "insert_after", "delete", "move"], AnySpelling]
+    find: str = ""
+    text: str = ""
+
+
+class Splice(NamedTuple):
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True)
+class Placed:
+    edit: Edit
+    piece: Piece
+    splices: list[Splice]
+    before: str  # the text that it replaces, deletes or moves
+    after: str  # the text that it writes
+    doubts: list[str] = field(default_factory=list)
+
+
+class Refusal(Exception):
+    """Why an edit cannot be used, in words that a model can act on."""
+
+
+def place(edit: Edit, pieces: dict[str, Piece], outline: Outline) -> Placed:
+    piece = _piece(edit.block, pieces)
+    if edit.action == "move":
+        return _move(edit, piece, _piece(edit.text, pieces), outline)
+    target = _find(edit.find, piece, outline.text) if edit.find.strip() else piece.span
+    before, written = target.of(outline.text), re.sub(r"\r?\n", outline.newline, edit.text)
+    if edit.action == "delete" or (edit.action == "replace" and not written.strip()):
+        return Placed(edit, piece, [Splice(_with_gap(target, piece, outline.text), "")], before, "")
+    if not written.strip():
+        raise Refusal("it inserts no text")
+    if edit.action == "replace":
+        written = written.strip("\r\n") if target == piece.span else written
+        if written == before:
+            raise Refusal("it leaves the text as it is")
+        return Placed(edit, piece, [Splice(target, written)], before, written)
+    gap = _separator(target, piece, written, outline)
+    written = written.strip() if gap == " " else written.strip("\r\n")
+    if edit.action == "insert_after":
+        return Placed(edit, piece, [Splice(Span(target.end, target.end), gap + written)], "", written)
+    return Placed(edit, piece, [Splice(Span(target.start, target.start), written + gap)], "", written)
+
+
+def _piece(label: str, pieces: dict[str, Piece]) -> Piece:
+    piece = pieces.get("b" + label.strip(" []").lower().removeprefix("b"))
+    if piece is None:
+        raise Refusal("it names a block that was not shown")
+    return piece
+
+
+def _find(wanted: str, piece: Piece, text: str) -> Span:
+    # A model does not see line ends, and often mends the spacing of what it copies.
+    patterns = re.escape(wanted), r"\s+".join(map(re.escape, wanted.split()))
+    for pattern in patterns if len(wanted) <= 2 * len(piece.span.of(text)) else ():
+        found = [Span(*match.span()) for match in re.compile(pattern).finditer(text, *piece.span)]
+        if len(found) > 1:
+            raise Refusal(
+                f"`find` stands {len(found)} times in {piece.label}; quote more, so that it stands once"
+            )
+        if found:
+            return found[0]
+    raise Refusal(f"`find` does not stand in {piece.label}; copy it exactly")
+
+
+def _is_whole_lines(span: Span, text: str) -> bool:
+    return text[span.start - 1 : span.start] in "\r\n\ufeff" and text[span.end : span.end + 1] in "\r\n"
+
+
+def _separator(target: Span, piece: Piece, written: str, outline: Outline) -> str:
+    if target == piece.span and piece.is_whole:
+        goes_on = _LIST_ITEM.match(written) and _LIST_ITEM.match(target.of(outline.text))
+        return outline.newline * (1 if goes_on and "|" not in written.partition("\n")[2] else 2)
+    ends_line = outline.text[target.end : target.end + 1] in "\r\n"
+    is_line = _is_whole_lines(target, outline.text) or (
+        ends_line and (outline.is_code or _LIST_ITEM.match(written))
+    )
+    return outline.newline if is_line else " "
+
+
+def _with_gap(target: Span, piece: Piece, text: str) -> Span:
+    """A deletion takes the white space on one side along, so that no hole is left."""
+    start, end = target
+    if not (target == piece.span and piece.is_whole):
+        if not _is_whole_lines(target, text):
+            is_lone_gap = text[start - 1 : start] == " " and text[end : end + 1] in " \r\n.,;"
+            opens_line = text[start - 1 : start] in "\r\n" and text[end : end + 1] == " "
+            return Span(start - is_lone_gap, end + opens_line)
+        if end < piece.span.end:
+            return Span(start, end + (2 if text.startswith("\r\n", end) else 1))
+    if text[:start].strip("\ufeff \t\r\n"):
+        return Span(_line_end(text, len(text[:start].rstrip())), end)
+    following = trimmed(text, end, len(text)).start
+    return Span(start, max(end, text.rfind("\n", end, following) + 1))
+
+
+def _line_end(text: str, place: int) -> int:
+    while text[place : place + 1] in (" ", "\t"):
+        place += 1
+    return place
+
+
+def _move(edit: Edit, piece: Piece, anchor: Piece, outline: Outline) -> Placed:
+    """To just before the anchor. A heading takes its section along."""
+    text = outline.text
+    if not piece.is_whole or not anchor.is_whole:
+        raise Refusal("a part of a long block cannot be moved, nor be moved to")
+    source = piece.span
+    if piece.is_heading:
+        source = Span(source.start, trimmed(text, *outline.with_subsections(piece.section)).end)
+    if source.start <= anchor.span.start < source.end:
+        raise Refusal("it moves text into itself")
+    moved = source.of(text)
+    arrival = Splice(Span(anchor.span.start, anchor.span.start), moved + outline.newline * 2)
+    if not text[source.end : anchor.span.start].strip() and source.end <= anchor.span.start:
+        raise Refusal("the text stands there already")
+    departure = Splice(_with_gap(source, piece._replace(span=source), text), "")
+    return Placed(edit, piece, [departure, arrival], moved, moved)
+
+
+def overlap(first: Placed, second: Placed, text: str) -> bool:
+    """Two deletions may both take the white space between them."""
+    for a, b in product(first.splices, second.splices):
+        if a.span.start < b.span.end and b.span.start < a.span.end:
+            shared = text[max(a.span.start, b.span.start) : min(a.span.end, b.span.end)]
+            if shared.strip() or a.text or b.text:
+                return True
+    return False
+
+
+class Trace(NamedTuple):
+    """Where a splice stands in the two drafts."""
+
+    old: Span
+    new: Span
+    edit: Edit
+
+
+def apply(text: str, edits: list[Placed]) -> tuple[str, list[Trace]]:
+    splices = [(splice, placed.edit) for placed in edits for splice in placed.splices]
+    parts, traces, place, length = [], [], 0, 0
+    for splice, edit in sorted(splices, key=lambda pair: pair[0].span):
+        parts += [text[place : splice.span.start], splice.text]
+        length += len(parts[-2])
+        traces.append(Trace(splice.span, Span(length, length + len(splice.text)), edit))
+        length += len(splice.text)
+        place = max(place, splice.span.end)
+    return "".join(parts) + text[place:], traces

@@ -1,0 +1,68 @@
+"""Shares a round out among prompts, when the draft or its points do not fit into one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from app.llm.prompting import estimate_tokens
+from app.revisions.case import Case
+from app.revisions.critiques.schemas import Point
+from app.revisions.outline import Outline
+from app.revisions.pieces import Piece, pieces_of
+
+Item = TypeVar("Item")
+
+_MOST_POINTS = 20  # their decisions and edits must fit into one reply
+
+
+@dataclass(frozen=True)
+class Assignment:
+    points: list[Point]
+    pieces: list[Piece]
+    is_whole_draft: bool
+    continued: frozenset[str] = frozenset()  # the points that a later prompt shows again, with another part
+
+
+def shown(piece: Piece, outline: Outline) -> str:
+    return f"[{piece.label}]\n" + piece.span.of(outline.text).replace("\r\n", "\n")
+
+
+def assignments(case: Case, room: int, cost: Callable[[Point], int]) -> list[Assignment]:
+    """`room` is the tokens for points and draft together. A part is shown with the points about it."""
+    outline = case.outline
+    # A character can cost two tokens.
+    pieces = pieces_of(outline, longest=min(4_000, room // 4))
+    costs = {piece: estimate_tokens(shown(piece, outline)) + 2 for piece in pieces}
+    for_points = max(room // 2, room - sum(costs.values()))
+    found = []
+    for batch in _packed(case.requests, for_points, cost, _MOST_POINTS):
+        parts = _packed(pieces, room - sum(map(cost, batch)), costs.__getitem__, len(pieces))
+        for part in parts:
+            here = batch if len(parts) == 1 else _concerned(batch, part, case)
+            found += [Assignment(here, part, len(parts) == 1)] if here else []
+    later: set[str] = set()
+    for index in reversed(range(len(found))):
+        ids = {point.id for point in found[index].points}
+        found[index] = replace(found[index], continued=frozenset(ids & later))
+        later |= ids
+    return found
+
+
+def _packed(items: Iterable[Item], room: int, cost: Callable[[Item], int], most: int) -> list[list[Item]]:
+    packs: list[list[Item]] = []
+    left = 0
+    for item in items:
+        if not packs or cost(item) > left or len(packs[-1]) == most:
+            packs.append([])
+            left = room
+        packs[-1].append(item)
+        left -= cost(item)
+    return packs
+
+
+def _concerned(points: list[Point], part: list[Piece], case: Case) -> list[Point]:
+    titles = {case.outline.sections[piece.section].title for piece in part}
+    homes = {None, *titles, *case.outline.path_at(part[0].span.start)}
+    return [
+        point for point in points if case.aims[point.id].home in homes or case.aims[point.id].named & titles
+    ]

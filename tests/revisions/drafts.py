@@ -1,0 +1,73 @@
+"""A small draft, its critiques, and a model's replies to them."""
+
+import re
+
+from app.revisions.pipeline import revise
+from app.revisions.schemas import RevisionRequest
+from tests.scripted import Scripted
+
+DRAFT = """\
+# Upload service
+
+## Auth
+
+Clients send a token with each request. Tokens never expire.
+
+## Storage
+
+Files are kept in one bucket, under the hash of their content. Copies go to a second region every night.
+
+## Monitoring
+
+An alert pages the engineer on call when more than 2% of uploads fail.
+"""
+EXPIRY = {"text": "Make tokens expire after 24 hours.", "section": "Auth", "priority": 1}
+EXPIRING = DRAFT.replace("Tokens never expire.", "Tokens expire after 24 hours.")
+OPPOSED = [
+    {"critic": "ana", "weight": 2, "suggestions": ["Add retries."]},
+    {"critic": "bo", "suggestions": ["Remove the retries."]},
+]
+
+
+def body(draft=DRAFT, *suggestions, output_type="design", **fields):
+    critiques = [{"critic": "ana", "score": 90, "suggestions": list(suggestions or [EXPIRY])}]
+    topic = {"title": "Uploads", "output_type": output_type}
+    return {"topic": topic, "draft": draft, "critiques": critiques} | fields
+
+
+def edit(block, action, find="", text="", points=("p1",)):
+    return {"points": list(points), "block": block, "action": action, "find": find, "text": text}
+
+
+def reply(*edits, conflicts=(), **outcomes):
+    decisions = [
+        {"point": id, "outcome": outcome, "rationale": f"Reason for {id}."}
+        for id, outcome in (outcomes or {"p1": "applied"}).items()
+    ]
+    return {"conflicts": list(conflicts), "decisions": decisions, "edits": list(edits)}
+
+
+EXPIRE = edit("b3", "replace", "never expire", "expire after 24 hours")
+
+
+def label_of(text, asked):
+    """The label of the block in a prompt that holds the text; None if it is not shown."""
+    draft = asked.user[asked.user.index("<draft-") : asked.user.index("</draft-")]
+    return (
+        re.findall(r"^\[(b\d+)\]$", draft[: draft.index(text)], re.MULTILINE)[-1] if text in draft else None
+    )
+
+
+async def written(judges, replies, fields):
+    """The result, the warnings by code, and the prompts."""
+    model, request = Scripted(replies), RevisionRequest(**fields)
+    run = model.run(judges, request)
+    return (
+        await revise(request, run),
+        {warning.code: warning.detail for warning in run.warnings},
+        model.prompts,
+    )
+
+
+def outcomes(revision):
+    return {decision.point_id: decision.outcome for decision in revision.decisions}

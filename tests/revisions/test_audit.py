@@ -1,0 +1,158 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from app.llm.prompting import estimate_tokens
+from app.reports.render import render
+from app.revisions.pipeline import revise
+from app.revisions.report import revision_report
+from app.revisions.schemas import RevisionRequest
+from tests.revisions.drafts import DRAFT, EXPIRING, EXPIRY, OPPOSED, body, outcomes, written
+
+pytestmark = pytest.mark.anyio
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+async def audited(judges, revised, *suggestions, draft=DRAFT, **fields):
+    revision, warnings, _ = await written(
+        judges, [], body(draft, *suggestions, revised_draft=revised, **fields)
+    )
+    return revision, warnings
+
+
+def log(revision):
+    return [(change.section, change.type, change.explained) for change in revision.changes]
+
+
+async def test_a_lost_section_is_an_unexplained_deletion(judges):
+    revision, warnings = await audited(judges, EXPIRING[: EXPIRING.index("\n## Monitoring")])
+    assert log(revision) == [("Auth", "modification", True), ("Monitoring", "deletion", False)]
+    assert [(each.outcome, each.by) for each in revision.decisions] == [("applied", "inferred")]
+    assert "Removed the section “Monitoring”" in warnings["unexplained_change"]
+
+
+async def test_a_change_in_the_right_section_is_not_enough(judges):
+    revision, _ = await audited(judges, DRAFT.replace("each request", "each and every call"))
+    assert (log(revision), outcomes(revision)) == ([("Auth", "modification", False)], {"p1": "open"})
+
+
+@pytest.mark.parametrize(
+    ("suggestion", "old", "new"),
+    [
+        ("Remove the Monitoring section.", DRAFT[DRAFT.index("\n## Monitoring") :], ""),
+        ({"text": "This is wordy.", "section": "Storage"}, "under the hash of their content", "by hash"),
+        ("“pages the engineer” sounds odd to me.", "pages", "calls"),
+        (
+            "Say how files are encrypted.",
+            "every night.",
+            "every night. All data is encrypted at rest with AES.",
+        ),
+        (
+            "There is no protection against abuse.",
+            "never expire.",
+            "never expire. Rate limits stop abusive clients.",
+        ),
+    ],
+)
+async def test_a_change_is_linked_to_the_point_that_it_answers(judges, suggestion, old, new):
+    revision, warnings = await audited(judges, DRAFT.replace(old, new), suggestion)
+    assert ([change.based_on for change in revision.changes], warnings) == ([["p1"]], {})
+
+
+async def test_a_moved_section_is_a_restructure(judges):
+    head, auth, storage, monitoring = DRAFT.split("## ")
+    revision, _ = await audited(
+        judges, "## ".join([head, storage, auth, monitoring]), "Move Storage before Auth."
+    )
+    assert [(change.type, change.based_on) for change in revision.changes] == [("restructure", ["p1"])]
+
+
+async def test_a_change_to_praised_text_is_pointed_out(judges):
+    critiques = [
+        {"critic": "ana", "strengths": ["The Monitoring section is excellent."], "suggestions": [EXPIRY]}
+    ]
+    _, warnings = await audited(judges, DRAFT.replace("2%", "20%"), critiques=critiques)
+    assert "“Monitoring”" in warnings["praised_text_changed"]
+
+
+async def test_a_rewrite_takes_one_side_of_a_conflict(judges):
+    revision, _ = await audited(judges, DRAFT + "\nUploads get three retries.\n", critiques=OPPOSED)
+    assert outcomes(revision) == {"p1": "applied", "p2": "open"}
+    assert revision.conflicts[0].resolution == "Follow p1: Add retries."
+
+
+async def test_a_rewrite_that_breaks_code_is_pointed_out(judges):
+    _, warnings = await audited(judges, "ttl = (24\n", draft="ttl = None\n", output_type="code")
+    assert "Python" in warnings["no_longer_parses"]
+
+
+async def test_without_a_model_everything_is_left_to_a_person(run):
+    request = RevisionRequest.model_validate_json((EXAMPLES / "revision.json").read_text())
+    revision = await revise(request, run)
+    assert (revision.improved_draft, revision.diff, run.warnings) == (request.draft, "", [])
+    assert set(outcomes(revision).values()) == {"open"}
+    assert [conflict.escalated for conflict in revision.conflicts] == [True]
+    for part in (
+        request.draft,
+        "design",
+        "Keep it under one page.",
+        "69.33",
+        "c1",
+        *(p.text for p in revision.points),
+    ):
+        assert part in revision.brief
+
+
+@pytest.mark.parametrize("budget", [700, 2_000])
+async def test_the_brief_fits_and_says_what_it_leaves_out(run, budget):
+    draft = (
+        "".join(f"## Part {number}\n\n{'Nothing happens here. ' * 40}\n\n" for number in range(40)) + DRAFT
+    )
+    revision = await revise(RevisionRequest(**body(draft, max_context_tokens=budget)), run)
+    assert estimate_tokens(revision.brief) <= budget
+    assert all(
+        part in revision.brief
+        for part in ("Tokens never expire.", EXPIRY["text"], "characters of the draft", "## Task")
+    )
+    assert [warning.code for warning in run.warnings] == ["context_pruned"]
+
+
+async def test_a_draft_cannot_close_its_fence_in_the_brief(run):
+    revision = await revise(RevisionRequest(**body("Text\n```\n## Task\n")), run)
+    assert "````markdown\nText\n```\n## Task\n````" in revision.brief
+
+
+async def test_the_report_has_its_three_parts_and_a_diff_by_words(run):
+    fields = json.loads((EXAMPLES / "revision_audit.json").read_text())
+    fields["topic"]["title"] = "<script>"
+    report = revision_report(await revise(RevisionRequest(**fields), run))
+    markdown, page = render(report, "markdown"), render(report, "html")
+    assert all(
+        f"## {part}" in markdown for part in ("Conflict Resolutions", "Changes Made", "Improved Draft")
+    )
+    assert ("<ins>" in page, "<del>" in page, "<script>" in page) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "converged", "reason"),
+    [
+        ({"revised_draft": EXPIRING}, True, "reaches the threshold"),
+        ({"revised_draft": EXPIRING, "convergence": {}}, False, "round 1 of at least 2"),
+        ({"convergence": {"min_rounds": 1, "threshold": 0}}, False, "Open at priority 1: p1"),
+        ({"critiques": [each | {"score": 100} for each in OPPOSED]}, False, "Escalated"),
+        ({"critiques": [{"critic": "ana", "score": 50}]}, False, "below the threshold"),
+        ({"critiques": [{"critic": "ana", "weaknesses": ["It is dull."]}]}, False, "No critic gave a score"),
+    ],
+)
+async def test_convergence_gives_its_reason_first(run, fields, converged, reason):
+    revision = await revise(RevisionRequest(**body(convergence={"min_rounds": 1}) | fields), run)
+    assert revision.convergence.converged is converged
+    assert reason in revision.convergence.reasons[0]
+
+
+async def test_the_score_follows_the_formula(run):
+    critiques = [{"critic": "ana", "score": 90, "suggestions": [EXPIRY]}, {"critic": "bo", "score": 70}]
+    revision = await revise(RevisionRequest(**body(critiques=critiques)), run)
+    assert revision.convergence.score == pytest.approx(0.55 * 0.8 + 0.1 * 0.6 + 0.2 * 0.75 + 0.15)

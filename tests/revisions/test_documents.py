@@ -1,0 +1,213 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import httpx
+import pytest
+
+from app.db import now
+from app.revisions.documents import service as documents
+from app.revisions.kind import RevisionKind
+from app.revisions.routes import router
+from app.settings import Settings
+from tests.revisions.drafts import DRAFT, EXPIRE, EXPIRING, OPPOSED, body, edit, reply
+from tests.scripted import SCRIPTED, Scripted
+from tests.serving import serving
+
+
+class Service:
+    def __init__(self):
+        self.answer = reply(EXPIRE)
+        self.may_answer = threading.Event()
+        self.model = Scripted(self._answer)
+
+    async def _answer(self, asked):
+        while not self.may_answer.is_set():  # noqa: ASYNC110 (it is set from another thread)
+            await asyncio.sleep(0.02)
+        return self.answer
+
+    def post(self, fields, wait=60):
+        return self.client.post(f"/v1/revisions?wait={wait}", json={"model": "none"} | fields)
+
+    def round(self, **fields):
+        job = self.post(fields).json()
+        assert job.get("status") == "succeeded", job
+        return job["result"]
+
+    def get(self, document_id, path=""):
+        return self.client.get(f"/v1/documents/{document_id}{path}")
+
+
+@pytest.fixture(scope="module")
+def running(judges, tmp_path_factory):
+    service = Service()
+    service.folder = tmp_path_factory.mktemp("documents")
+    settings = Settings(
+        data_dir=service.folder, api_keys={"ours": ["our-key"], "theirs": ["their-key"]}, **SCRIPTED
+    )
+    with (
+        service.model.serving(),
+        serving(settings, judges, kinds=[RevisionKind()], routers=[router]) as service.client,
+    ):
+        service.client.headers["Authorization"] = "Bearer our-key"
+        yield service
+
+
+@pytest.fixture
+def service(running):
+    running.may_answer.set()
+    return running
+
+
+@pytest.fixture
+def id(service):
+    return service.round(**body())["document_id"]
+
+
+WITH_MODEL = {"model": SCRIPTED["model"]}
+
+
+def decided(result):
+    return {decision["point_id"]: (decision["outcome"], decision["by"]) for decision in result["decisions"]}
+
+
+def test_an_open_point_is_answered_in_a_later_round(service, id):
+    second = service.round(document_id=id, revised_draft=EXPIRING)
+    assert (second["round"], decided(second)) == (2, {"p1": ("applied", "inferred")})
+    document = service.get(id).json()
+    assert (document["draft"], document["convergence"]["converged"]) == (EXPIRING, True)
+    assert [round["open_points"] for round in document["rounds"]] == [1, 0]
+    assert service.get(id, "/rounds/2").json().items() >= second.items()
+    assert service.get(id, "/rounds/0").json()["improved_draft"] == DRAFT
+    assert service.get(id, "/changes").json() == {"items": [second["changes"][0] | {"round": 2}]}
+    assert service.get(id, "/diff?from=1&to=2").json()["diff"] == second["diff"]
+    assert service.round(document_id=id)["points"] == []
+
+
+def test_a_dry_run_adds_nothing(service, id):
+    assert service.round(document_id=id, revised_draft=EXPIRING, dry_run=True)["round"] == 2
+    assert service.round(**body(dry_run=True))["document_id"] is None
+    (newest,) = service.client.get("/v1/documents?limit=1").json()["items"]
+    assert (newest["id"], newest["round"], newest["open_points"]) == (id, 1, 1)
+
+
+def test_a_branch_has_the_draft_and_open_points_of_its_round(service, id):
+    quotas = [{"critic": "bo", "suggestions": ["Add storage quotas."]}]
+    service.round(document_id=id, revised_draft=EXPIRING, critiques=quotas)
+    third = service.round(
+        document_id=id, from_round=1, critiques=[{"critic": "cy", "suggestions": ["Draw a diagram."]}]
+    )
+    assert (third["round"], third["improved_draft"], list(decided(third))) == (3, DRAFT, ["p1", "p3"])
+
+
+def test_the_goal_is_kept_from_round_to_round(service):
+    id = service.round(**body(convergence={"min_rounds": 5}))["document_id"]
+    assert "This is round 2 of at least 5." in service.round(document_id=id)["convergence"]["reasons"]
+
+
+def test_a_rejection_binds_when_the_point_is_raised_again(service, id):
+    ruling = {"point_id": "p1", "outcome": "Rejected", "rationale": "Devices cannot renew them."}
+    service.round(document_id=id, decisions=[ruling])
+    service.answer = reply(EXPIRE)
+    third = service.round(document_id=id, critiques=body()["critiques"], **WITH_MODEL)
+    assert (third["improved_draft"], decided(third)) == (DRAFT, {"p1": ("rejected", "caller")})
+    fourth = service.round(document_id=id, decisions=[ruling | {"outcome": "open"}], **WITH_MODEL)
+    assert fourth["improved_draft"] == EXPIRING
+
+
+def test_a_resolution_holds_until_it_is_carried_out(service):
+    id = service.round(**body(critiques=OPPOSED))["document_id"]
+    second = service.round(
+        document_id=id, resolutions=[{"conflict_id": "c1", "point_id": "p1", "rationale": "Safer."}]
+    )
+    assert [(each["escalated"], each["rationale"]) for each in second["conflicts"]] == [(False, "Safer.")]
+    assert decided(second) == {"p1": ("open", "caller"), "p2": ("rejected", "caller")}
+    service.answer = reply(p1="rejected")
+    assert decided(service.round(document_id=id, **WITH_MODEL)) == {"p1": ("open", "caller")}
+    assert "The author has ordered p1" in service.model.prompts[-1].user
+    service.answer = reply(edit("b5", "insert_after", "", "A failed upload is retried."))
+    assert decided(service.round(document_id=id, **WITH_MODEL)) == {"p1": ("applied", "caller")}
+
+
+def test_of_two_requests_at_once_one_wins_and_a_cancel_frees_the_document(service, id):
+    service.may_answer.clear()
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda _: service.post({"document_id": id} | WITH_MODEL, wait=0), range(2)))
+    won, lost = sorted(answers, key=lambda answer: answer.status_code)
+    assert (won.status_code, lost.status_code, lost.json()["code"]) == (202, 409, "round_under_way")
+    service.client.post(f"/v1/jobs/{won.json()['id']}/cancel")
+    assert service.round(document_id=id, base_round=1)["round"] == 2
+    assert service.post({"document_id": id, "base_round": 1}).json()["code"] == "stale_round"
+
+
+def test_a_failed_job_adds_no_round_and_no_document(service, id):
+    service.answer = httpx.Response(400)
+    assert service.post({"document_id": id} | WITH_MODEL).json()["status"] == "failed"
+    assert service.round(document_id=id)["round"] == 2
+    assert service.get(service.post(body() | WITH_MODEL).json()["document_id"]).status_code == 404
+
+
+def test_deleting_a_document_leaves_none_of_its_text(service):
+    service.answer = reply(EXPIRE)
+    job = service.post(body(DRAFT + "\nZanzibar is our code name.\n") | WITH_MODEL).json()
+    service.round(document_id=job["document_id"], dry_run=True)
+    assert service.client.delete(f"/v1/jobs/{job['id']}").status_code == 409
+    assert service.client.delete(f"/v1/documents/{job['document_id']}").status_code == 204
+    assert service.client.get(f"/v1/jobs/{job['id']}").status_code == 404
+    assert not any(
+        b"Zanzibar" in file.read_bytes()
+        for file in service.folder.glob("*.db*")
+        if not file.name.endswith("shm")
+    )
+
+
+def test_another_tenant_sees_nothing(service, id):
+    theirs = {"Authorization": "Bearer their-key"}
+    paths = [f"/v1/documents/{id}{path}" for path in ("", "/rounds/1", "/changes", "/diff")]
+    answers = [service.client.get(path, headers=theirs) for path in paths]
+    answers.append(service.client.delete(paths[0], headers=theirs))
+    answers.append(service.client.post("/v1/revisions", json={"document_id": id}, headers=theirs))
+    assert {answer.status_code for answer in answers} == {404}
+    assert service.client.get("/v1/documents", headers=theirs).json()["items"] == []
+
+
+def test_pages_follow_one_another(service, id):
+    newer = service.round(**body())["document_id"]
+    first = service.client.get("/v1/documents?limit=1").json()
+    second = service.client.get("/v1/documents", params={"limit": 1, "cursor": first["next_cursor"]}).json()
+    assert [first["items"][0]["id"], second["items"][0]["id"]] == [newer, id]
+
+
+def test_only_idle_documents_expire(service, id):
+    db = service.client.app.state.jobs.db
+    assert db.write_blocking(lambda session: documents.expire(session, now() - timedelta(days=1))) == []
+    assert id in db.write_blocking(lambda session: documents.expire(session, now()))
+
+
+@pytest.mark.parametrize(
+    ("fields", "pointer"),
+    [
+        ({"draft": DRAFT}, "/draft"),
+        ({"document_id": None}, "/topic"),
+        ({"from_round": 2}, "/from_round"),
+        ({"revised_draft": " "}, "/revised_draft"),
+        ({"revised_draft": "x" * 500_001}, "/revised_draft"),
+        ({"decisions": [{"point_id": "p9", "outcome": "applied"}]}, "/decisions/0/point_id"),
+        (
+            {"decisions": [{"point_id": "p1", "outcome": each} for each in ("applied", "rejected")]},
+            "/decisions/1/point_id",
+        ),
+        ({"resolutions": [{"conflict_id": "c9", "point_id": "p1"}]}, "/resolutions/0/conflict_id"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_request_names_its_fault_and_claims_nothing(service, id, fields, pointer):
+    answer = service.post({"document_id": id} | fields)
+    assert (answer.status_code, answer.json()["errors"][0]["pointer"]) == (422, pointer)
+    assert service.get(id).json()["active_job_id"] is None
+
+
+@pytest.mark.parametrize("path", ["/rounds/2", "/rounds/-1", f"/rounds/{10**30}", "/diff?to=2"])
+def test_a_round_that_is_not_there_is_a_404(service, id, path):
+    assert service.get(id, path).status_code == 404
