@@ -25,6 +25,8 @@ _SAME_MEANING = 0.85
 _SAME_WORDS = 0.6
 _AS_GOOD = 0.2
 _SPEAKERS = 3
+_FRAGMENT_CERTAINTY = 0.7  # the words that are missing could change it
+_CORROBORATES = 0.3
 
 
 class Extractor:
@@ -44,6 +46,8 @@ class Extractor:
             return Draft()
         draft = self._both_sides(camps) if len(camps) > 1 else self._one_side(candidates, camps[0])
         draft.certainty = max(camps[0].speaker.strength, camps[0].speaker.directness)
+        if not self._best_put(camps[0]).whole:
+            draft.certainty = min(draft.certainty, _FRAGMENT_CERTAINTY)
         return draft
 
     def _one_side(self, candidates: list[Candidate], camp: Camp) -> Draft:
@@ -61,7 +65,8 @@ class Extractor:
             if fits and _can_follow(added) and not repeats and self._is_new(added, chosen):
                 chosen.append(added)
         claims = [self._backed(one) for one in chosen]
-        agreeing = (*claims[0].cited, *(member.passage.source for member in camp.members))
+        direct = (member.passage.source for member in camp.members if member.directness >= _CORROBORATES)
+        agreeing = (*claims[0].cited, *direct)
         return Draft([piece for claim in claims for piece in (" ", claim)][1:], agreeing=agreeing)
 
     def _both_sides(self, camps: list[Camp]) -> Draft:
