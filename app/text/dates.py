@@ -12,7 +12,7 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _YEAR = r"(?:1\d|20|21)\d\d"
 _NUMBER_ENDS = r"(?!\w|[.,:]\d|\s?%)"
 _DATE = re.compile(
-    rf"""(?<![\w$€£¥])(?<!\d[.,])(?:
+    rf"""(?:(?<![\w$€£¥])|(?<=[a-z])(?=[A-Z]))(?<!\d[.,])(?:
         (?P<year_1>{_YEAR})[-/](?P<month_1>0[1-9]|1[0-2])[-/](?P<day_1>{_DAY})(?!\d)
       | (?P<day_2>{_DAY})(?:st|nd|rd|th)?\s(?:of\s)?(?P<month_2>{_MONTH})(?:,?\s(?P<year_2>{_YEAR})(?!\d))?
       | (?P<month_3>{_MONTH})\s(?:the\s)?(?P<day_3>{_DAY})(?:st|nd|rd|th)?

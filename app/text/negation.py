@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from app.text.clauses import first_clause
 from app.text.lemmas import lemma
 from app.text.words import terms
 
@@ -13,9 +14,7 @@ _NEGATION = re.compile(
         | (?:fail(?:s|ed|ing|ure)?|refus(?:es?|ed|ing)|declin(?:es|ed)|unable|yet)\sto)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(
-    r"[;:()—]|[,.!?](?!\w)|\s[-–]\s|\b(?:but|and|because|although|though|while|whereas|which|who|when|until|unless|so|if)\b"
-)
+_ASIDE = re.compile(r"^, [^,]{1,30},")  # "not, however, safe"
 _DOUBT = re.compile(
     r"""\b(?:(?:myths?|misconceptions?|hoax|rumou?rs?|legend|fallacy|lie|false|untrue|not\strue|unlikely|doubt(?:s|ed|ful)?
             | no\s(?:\w+\s)?(?:evidence|proof|sign|indication)(?:\s\w+){0,2}|den(?:y|ies|ied)|disputed?|allege[ds]?|speculat\w+
@@ -58,9 +57,9 @@ def negations(text: str) -> list[Negation]:
     for cue in _NEGATION.finditer(text):
         if cue[0].istitle() and re.match(r" [A-Z]", text[cue.end() : cue.end() + 2]):
             continue  # part of a title, as in "Never Let Me Go"
-        rest = text[cue.end() : cue.end() + 200]
-        clauses = ([lemma(term) for term in terms(clause)] for clause in _CLAUSE_END.split(rest))
-        found.append(Negation(cue.start(), tuple(next((scope for scope in clauses if scope), ()))))
+        rest = _ASIDE.sub("", text[cue.end() : cue.end() + 200])
+        scope = terms(first_clause(rest))
+        found.append(Negation(cue.start(), tuple(map(lemma, scope))))
     return found
 
 

@@ -46,6 +46,7 @@ _NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NEXT_WORD = re.compile(r"[ -]([^\W\d_]{2,30})")
+_NAMED = re.compile(r"\b(?:version|(?!About|Around|Nearly|Over|Some|Only|The)[A-Z]\w+)[ -]$")
 _ABOUT = 0.1
 _BEYOND = 0.5  # "over 30" describes 35, but nobody would say it of 300
 
@@ -60,6 +61,7 @@ class Quantity:
     counted: str = ""  # with no unit, the stem of the word that follows
     ordinal: bool = False
     hedge: Hedge | None = None
+    version: str = ""  # as in "Python 3.10", which is not 3.1
     rounding: float = 0.0  # "1.2 million" stands for anything within 50,000 of it
 
     @property
@@ -80,10 +82,13 @@ class Quantity:
         """Whether this is a fair way to report the other: the same, or rounded, converted or hedged."""
         if not self.comparable(other) or {self.hedge, other.hedge} == {"over", "under"}:
             return False
+        if self.version and other.version:
+            return self.version == other.version
         factor = self._factor(other)
-        return self._near(self.low, other.low * factor, factor) and self._near(
-            self.high, other.high * factor, factor
-        )
+        # "Under 16" is another limit than "under 12", not a loose way to put it.
+        stated = replace(self, hedge=None) if self.hedge == other.hedge != "about" else self
+        ends = ((self.low, other.low), (self.high, other.high))
+        return all(stated._near(ours, theirs * factor, factor) for ours, theirs in ends)
 
     def ends(self) -> list["Quantity"]:
         return [replace(self, low=figure, high=figure) for figure in dict.fromkeys((self.low, self.high))]
@@ -150,7 +155,11 @@ def _quantity(match: re.Match[str]) -> tuple[Quantity, float]:
     counted = stem(following[1].lower()) if following and following[1].lower() not in STOP_WORDS else ""
     said = _HEDGE.search(match.string, max(0, match.start() - 16), match.start())
     hedge = next((name for name in _HEDGES if said and said[name]), None)
-    return Quantity(match.start(), end, figure, figure, unit, counted, ordinal, hedge, rounding), scale
+    named = not unit and scale == 1 and _NAMED.search(match.string, max(0, match.start() - 24), match.start())
+    version = match["digits"].removesuffix(".0") if named and "." in match[0] else ""
+    return Quantity(
+        match.start(), end, figure, figure, unit, counted, ordinal, hedge, version, rounding
+    ), scale
 
 
 def _spelt_figure(spelt: list[str]) -> float:

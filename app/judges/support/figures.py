@@ -40,7 +40,7 @@ def conflict(ours: Figure, theirs: Figure) -> bool:
 
 def _bounds(ours: Quantity, theirs: Quantity) -> bool:
     """Whether one leaves room for the other, as "over 30" does for 300."""
-    if ours.low < ours.high and theirs.low < theirs.high:
+    if (ours.low < ours.high and theirs.low < theirs.high) or ours.hedge == theirs.hedge == "under":
         return False
     return ours.compatible(theirs) or any(
         (a.hedge == "over" and b.base > a.base) or (a.hedge == "under" and b.base < a.base)

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from app.judges.support.figures import conflict, is_stated
-from app.judges.support.premise import Candidate, Premise
+from app.judges.support.premise import SHORT_CLAIM, Candidate, Premise
+from app.judges.support.qualifiers import changed_qualifier, dropped_hedge
 from app.judges.support.roles import roles_are_reversed
 from app.judges.support.signals import Signals
 from app.judges.support.wording import Wording, name_terms
+from app.text.clauses import clauses
 from app.text.negation import implies_negation, labels_as_false, unasserted
 from app.text.pronouns import opens_with_pronoun
 from app.text.values import Name, Quantity, Value
@@ -15,6 +17,7 @@ from app.text.values import Name, Quantity, Value
 # Shares of the claim's terms that an excerpt must have to be about the same thing.
 _CLOSE = 0.7
 _RELATED = 0.5
+NOT_SAID = "The sources do not say this."
 
 
 class Objection(NamedTuple):
@@ -31,7 +34,10 @@ def objections(premise: Premise, signals: Signals) -> list[Objection]:
         *_polarity(premise, signals),
         *_opposite(premise, signals),
         *_reversed_roles(premise),
-        *_unmentioned(premise),
+        *_qualifiers(premise),
+        *_spliced(premise),
+        *_unmentioned_figures(premise),
+        *_unmentioned_words(premise, signals),
         *out_of_context(premise.claim, premise.previous, premise.lead),
     ]
     return sorted(raised, key=lambda each: ("contradicted", "unsupported", "uncertain").index(each.verdict))
@@ -52,7 +58,7 @@ def _other_figures(premise: Premise, signals: Signals) -> Iterator[Objection]:
     for ours in claim.figures:
         # How well the figure fits where the source does have it; a rival must fit clearly better.
         own_fits = [
-            _fit(premise, ours, each, theirs) + 0.9
+            _fit(premise, ours, each, theirs) + (0.4 if signals.entailment < 0.5 else 2)
             for each in premise.pool
             for theirs in each.wording.figures
             if is_stated(ours, [theirs])
@@ -87,18 +93,21 @@ def _swapped_names(premise: Premise) -> list[tuple[Name, Name]]:
             or (ours.doubtful and len(ours.words[0]) < 3)
         ):
             continue
-        mentioned = any(part.mentions(ours) for part in lead.parts)
+        mentioned = lead.wording.mentions(ours)
         for theirs in lead.wording.names:
             if mentioned:
                 other = _is_namesake(ours, theirs) and not any(map(ours.compatible, lead.wording.names))
             else:
-                other = not claim.mentions(theirs) and (
-                    ours.doubtful or not theirs.doubtful or ours.start < 5
-                )
-            if other and _fit(premise, ours, lead, theirs) >= 1:
+                other = not claim.mentions(theirs) and (not theirs.doubtful or ours.start < 5)
+            if other and _same_neighbour(claim, ours, lead.wording, theirs):
                 swapped.append((ours, theirs))
                 break
     return swapped
+
+
+def _same_neighbour(claim: Wording, ours: Value, source: Wording, theirs: Value) -> bool:
+    sides = zip(claim.around(ours.start, ours.end), source.around(theirs.start, theirs.end), strict=True)
+    return any(here and here[:1] == there[:1] for here, there in sides)
 
 
 def _is_namesake(ours: Name, theirs: Name) -> bool:
@@ -120,7 +129,7 @@ def _other_names(premise: Premise, signals: Signals) -> Iterator[Objection]:
         )
         if signals.contradiction > 0.8:
             yield Objection("contradicted" if anchored else "unsupported", reason, premise.lead)
-        elif not ours.doubtful or signals.entailment < 0.5:
+        elif len(premise.claim.terms) <= SHORT_CLAIM and (signals.entailment < 0.5 or not ours.doubtful):
             yield Objection("uncertain", reason, premise.lead)
 
 
@@ -165,7 +174,8 @@ def _denies(source: Wording, scope: tuple[str, ...], signals: Signals) -> bool:
         return True
     negative = bool(source.negations) or implies_negation(source.text)
     reworded = not scope or scope[0] not in source.terms
-    return negative and signals.contradiction < 0.5 and (reworded or signals.entailment > 0.8)
+    near = any(set(scope).intersection(negation.scope) for negation in source.negations) or not scope
+    return (near and reworded and signals.contradiction < 0.5) or (negative and signals.entailment > 0.85)
 
 
 def _is_reworded(claim: Wording, signals: Signals) -> bool:
@@ -174,7 +184,10 @@ def _is_reworded(claim: Wording, signals: Signals) -> bool:
 
 def _opposite(premise: Premise, signals: Signals) -> Iterator[Objection]:
     """The same sentence but for one word, as with "rose" and "fell", which the model finds contrary."""
-    if signals.contradiction > 0.9:
+    if (
+        signals.contradiction > (0.7 if len(premise.claim.terms) <= SHORT_CLAIM else 0.9)
+        and premise.closeness >= _RELATED
+    ):
         claim, lead = premise.claim, premise.lead
         ours = claim.terms - lead.terms
         places = [(offset, offset + 1) for offset, term in claim.placed_terms if term in ours]
@@ -184,7 +197,8 @@ def _opposite(premise: Premise, signals: Signals) -> Iterator[Objection]:
         replaced = (
             len(ours) == 1 and not premise.missing_figures and len(claim.terms) + len(claim.figures) > 2
         )
-        if replaced and any(_same_place(claim, places[0], lead.wording, rival) for rival in rivals):
+        replaced = replaced and any(_same_place(claim, places[0], lead.wording, rival) for rival in rivals)
+        if signals.contradiction > 0.95 and (replaced or (not ours and not premise.missing_figures)):
             yield _against(premise, signals, lead, "The source says the opposite.")
         else:
             yield Objection("uncertain", "The source seems to say something else.")
@@ -203,12 +217,63 @@ def _reversed_roles(premise: Premise) -> Iterator[Objection]:
         yield Objection(verdict, "The source has the roles the other way round.", premise.lead)
 
 
-def _unmentioned(premise: Premise) -> Iterator[Objection]:
+def _qualifiers(premise: Premise) -> Iterator[Objection]:
+    claim, lead = premise.claim, premise.lead
+    if premise.closeness >= _CLOSE:
+        if changed := changed_qualifier(claim, lead.wording):
+            yield Objection("uncertain", f"The source has “{changed[0]}”, not “{changed[1]}”.", lead)
+        if hedge := dropped_hedge(claim, lead.wording):
+            yield Objection("uncertain", f"The source says only “{hedge}”.", lead)
+
+
+def _spliced(premise: Premise) -> Iterator[Objection]:
+    """A word of the claim stands in an unrelated sentence, and the leading excerpt has another in its place."""
+    claim, lead = premise.claim, premise.lead.wording
+    if len(claim.terms) > SHORT_CLAIM or opens_with_pronoun(claim.text):
+        return
+    stray = claim.terms.difference(premise.missing_terms, *(each.terms for each in premise.chosen))
+    for pair in claim.term_pairs:
+        for ours, kept in ((0, 1), (1, 0)):
+            rivalled = any(
+                other[kept] == pair[kept] and other[ours] not in claim.terms for other in lead.term_pairs
+            )
+            if pair[ours] in stray and rivalled and not lead.has(pair[ours]):
+                yield Objection("uncertain", "The source has these words, but says them of different things.")
+                return
+
+
+def _unmentioned_words(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    """The sources share little with the claim but its names, or say nothing of one of its clauses."""
+    claim, missing = premise.claim, premise.missing_terms
+    said = claim.terms - claim.name_terms
+    if signals.entailment < 0.5 and premise.coverage < _RELATED and len(said - missing) * 5 < len(said):
+        yield Objection("unsupported", NOT_SAID)
+    for name in claim.names:
+        unknown = missing.issuperset(name_terms(name)) and not any(
+            each.mentions(name) for each in premise.wordings
+        )
+        if unknown and not name.doubtful and signals.entailment < 0.95:
+            yield Objection("uncertain", f"The sources do not mention “{claim.spelling(name)}”.")
+    for clause in clauses(claim.text) if signals.entailment < 0.05 else []:
+        terms = Wording(clause).terms
+        if terms and terms <= missing and terms != claim.terms:
+            reason = f"The sources do not mention “{clause}”."
+            if claim.terms - terms <= premise.lead.terms:
+                yield Objection("unsupported", reason)
+            elif len(terms) > 1 and len(premise.chosen) == 1:
+                yield Objection("uncertain", reason)
+
+
+def _unmentioned_figures(premise: Premise) -> Iterator[Objection]:
     for figure in premise.missing_figures:
         spelling = premise.claim.spelling(figure)
         reason = f"The sources do not mention “{spelling}”."
         # A date or a small count in words can often be worked out from a text that does not spell it out.
-        if isinstance(figure, Quantity) and (not spelling.isalpha() or figure.low > 10):
+        if (
+            isinstance(figure, Quantity)
+            and not figure.ordinal
+            and (not spelling.isalpha() or figure.low > 10)
+        ):
             yield Objection("unsupported", reason)
         elif spelling.lower() not in ("one", "first"):
             yield Objection("uncertain", reason)

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from app.judges.support.figures import Figure, is_stated
 from app.judges.support.wording import Wording, name_terms
+from app.text.pronouns import opens_with_pronoun
+from app.text.values import Quantity
 
 _MOST_EXCERPTS = 4
 _FIGURE_WEIGHT = 1.5
+SHORT_CLAIM = 6  # terms
 
 
 class Candidate(NamedTuple):
@@ -45,13 +48,39 @@ class Premise:
             return (shared + _FIGURE_WEIGHT * stated) / (2 if candidate.wording.text.endswith("?") else 1)
 
         while len(chosen) < _MOST_EXCERPTS:
-            best = max(self.pool, key=gain)
+            best = max((each for each in self.pool if self._may_join(each, chosen)), key=gain)
             if chosen and not gain(best):
                 break
             chosen.append(best)
             terms -= best.terms
             figures = [figure for figure in figures if not is_stated(figure, best.wording.figures)]
         return chosen
+
+    def _may_join(self, candidate: Candidate, chosen: list[Candidate]) -> bool:
+        """A short claim states one thing, so its excerpts must hang together.
+
+        The model takes "Antibiotics kill bacteria. Viruses cause colds." to say that antibiotics kill viruses.
+        """
+        if not chosen or len(self.claim.terms) > SHORT_CLAIM or not candidate.terms & self.claim.terms:
+            return True
+        return any(
+            self.claim.terms & candidate.wording.terms & each.wording.terms
+            or opens_with_pronoun((candidate if candidate.place > each.place else each).wording.text)
+            or candidate is each
+            for each in chosen
+        )
+
+    @cached_property
+    def hypothesis(self) -> str:
+        """The claim with its quantities as the source writes them, for the model cannot convert or round."""
+        text = self.claim.text
+        stated = [(each.wording, theirs) for each in self.chosen for theirs in each.wording.figures]
+        for ours in reversed(self.claim.figures):
+            for wording, theirs in stated:
+                if isinstance(ours, Quantity) and isinstance(theirs, Quantity) and ours.admits(theirs):
+                    text = text[: ours.start] + wording.spelling(theirs) + text[ours.end :]
+                    break
+        return text
 
     @property
     def lead(self) -> Candidate:
@@ -86,8 +115,7 @@ class Premise:
 
     @cached_property
     def missing_name_terms(self) -> frozenset[str]:
-        named = {term for name in self.claim.names if not name.doubtful for term in name_terms(name)}
-        return self.missing_terms & named
+        return self.missing_terms & self.claim.name_terms
 
     @cached_property
     def missing_figures(self) -> list[Figure]:

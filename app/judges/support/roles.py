@@ -24,7 +24,7 @@ def roles_are_reversed(claim: Wording, source: Wording) -> bool:
         if ours and theirs and ours.link == theirs.link:
             crossed = _shared(ours.doer, theirs.done_to, ours.done_to, theirs.doer)
             straight = _shared(ours.doer, theirs.doer, ours.done_to, theirs.done_to)
-            if min(crossed) and sum(crossed) > sum(straight) and not min(straight) > min(crossed):
+            if min(crossed) > min(straight):
                 return True
     return False
 

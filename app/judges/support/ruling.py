@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.judges.support.objections import Objection
+from app.judges.support.objections import NOT_SAID, Objection
 from app.judges.support.premise import Premise
 from app.judges.support.signals import Weights
 
@@ -27,7 +27,7 @@ def decide(premise: Premise, score: float, raised: list[Objection], weights: Wei
         against = (gravest.against.place,) if gravest.against else ()
         return Ruling(gravest.verdict, score * weights.unsupported_below, against, gravest.reason)
     if score < weights.unsupported_below:
-        return Ruling("unsupported", score, (), gravest.reason if gravest else "The sources do not say this.")
+        return Ruling("unsupported", score, (), gravest.reason if gravest else NOT_SAID)
     excerpts = tuple(candidate.place for candidate in premise.chosen)
     if gravest:
         # Scaled into the band of its verdict, so that scores still rank claims.

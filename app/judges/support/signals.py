@@ -6,18 +6,20 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from app.judges.panel import Judges
+from app.judges.panel import Entailment, Judges
 from app.judges.support.premise import Premise
 
 
 class Signals(NamedTuple):
     coverage: float
     closeness: float
-    word_order: float
+
     missing_figure: float
     missing_names: float
+    brevity: float
+    trusted_odds: float  # the model is right far more often on a short claim
     entailment: float
-    entailment_odds: float  # tells a long claim's 0.1 from an unrelated one's 0.001
+
     contradiction: float
 
 
@@ -37,24 +39,20 @@ class Weights(NamedTuple):
 
 
 def measure(premises: Sequence[Premise], judges: Judges) -> list[Signals]:
-    inferences = judges.entailment([(premise.text, premise.claim.text) for premise in premises])
-    return [
-        Signals(
-            coverage=premise.coverage,
-            closeness=premise.closeness,
-            word_order=_word_order(premise),
-            missing_figure=float(bool(premise.missing_figures)),
-            missing_names=math.log1p(len(premise.missing_name_terms)),
-            entailment=inference.entailment,
-            entailment_odds=math.log((inference.entailment + 0.001) / (1.001 - inference.entailment)),
-            contradiction=inference.contradiction,
-        )
-        for premise, inference in zip(premises, inferences, strict=True)
-    ]
+    inferences = judges.entailment([(premise.text, premise.hypothesis) for premise in premises])
+    return [_signals(*each) for each in zip(premises, inferences, strict=True)]
 
 
-def _word_order(premise: Premise) -> float:
-    """The share of the claim's neighbouring terms that are neighbours in the source as well."""
-    pairs = premise.claim.term_pairs
-    apart = pairs.difference(*(wording.term_pairs for wording in premise.wordings))
-    return 1 - len(apart) / len(pairs) if pairs else 0.0
+def _signals(premise: Premise, inference: Entailment) -> Signals:
+    odds = math.log((inference.entailment + 0.001) / (1.001 - inference.entailment))
+    brevity = 4 / max(4, len(premise.claim.terms))
+    return Signals(
+        coverage=premise.coverage,
+        closeness=premise.closeness,
+        missing_figure=float(bool(premise.missing_figures)),
+        missing_names=math.log1p(len(premise.missing_name_terms)),
+        brevity=brevity,
+        trusted_odds=odds * brevity,
+        entailment=inference.entailment,
+        contradiction=inference.contradiction,
+    )

@@ -1,6 +1,7 @@
 """A sentence, taken apart for comparing with another."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -58,14 +59,28 @@ class Wording:
         return frozenset(term for _, term in self.placed_terms)
 
     @cached_property
+    def name_terms(self) -> frozenset[str]:
+        return frozenset(term for name in self.names if not name.doubtful for term in name_terms(name))
+
+    @cached_property
     def term_pairs(self) -> frozenset[tuple[str, str]]:
         return frozenset(pairwise(term for _, term in self.placed_terms))
 
     def around(self, start: int, end: int) -> tuple[list[str], list[str]]:
         """The terms before and after a stretch, the nearest first."""
-        before = [term for offset, term in self.placed_terms if offset < start]
-        after = [term for offset, term in self.placed_terms if offset >= end]
-        return before[::-1][:_NEIGHBOURS], after[:_NEIGHBOURS]
+        first, last = (bisect_left(self.placed_terms, (offset,)) for offset in (start, end))
+        before = self.placed_terms[max(0, first - _NEIGHBOURS) : first][::-1]
+        return self._until_figure(before), self._until_figure(self.placed_terms[last : last + _NEIGHBOURS])
+
+    def _until_figure(self, placed: list[tuple[int, str]]) -> list[str]:
+        """What lies beyond another figure belongs to that one."""
+        return [
+            term
+            for offset, term in placed
+            if not any(
+                min(offset, placed[0][0]) < each.start < max(offset, placed[0][0]) for each in self.figures
+            )
+        ]
 
     def spelling(self, value: Value) -> str:
         return self.text[value.start : value.end]
