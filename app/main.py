@@ -16,6 +16,7 @@ from prometheus_client import start_http_server
 
 from app import __version__
 from app.auth import is_loopback
+from app.dashboard import mount_dashboard
 from app.db import migrate
 from app.errors import StartupError
 from app.http import jobs as job_routes
@@ -62,6 +63,7 @@ def create_app(
     app = _routes(routers, lifespan=lifespan)
     app.state.jobs = jobs
     app.state.access = Access(settings, jobs.redis)
+    mount_dashboard(app)
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(Observe)
     return app

@@ -75,23 +75,25 @@ def page(session: Session, tenant: str, wanted: JobFilter, limit: int, cursor: s
     for label in wanted.labels:
         query = query.where(JobRow.id.in_(sa.select(LabelRow.job_id).where(LabelRow.digest == digest(label))))
     if cursor:
-        query = query.where(sa.tuple_(JobRow.created_at, JobRow.id) < _read_cursor(cursor))
+        query = query.where(sa.tuple_(JobRow.created_at, JobRow.id) < read_cursor(cursor))
     rows = session.scalars(query.order_by(JobRow.created_at.desc(), JobRow.id.desc()).limit(limit + 1)).all()
     return JobPage(
         items=[JobSummary.model_validate(summary_fields(row)) for row in rows[:limit]],
-        next_cursor=_cursor_after(rows[limit - 1]) if len(rows) > limit else None,
+        next_cursor=cursor_after(rows[limit - 1].created_at, rows[limit - 1].id)
+        if len(rows) > limit
+        else None,
     )
 
 
-def _cursor_after(row: JobRow) -> str:
-    return base64.urlsafe_b64encode(f"{row.created_at.isoformat()} {row.id}".encode()).decode().rstrip("=")
+def cursor_after(created_at: datetime, row_id: str) -> str:
+    return base64.urlsafe_b64encode(f"{created_at.isoformat()} {row_id}".encode()).decode().rstrip("=")
 
 
-def _read_cursor(cursor: str) -> tuple[datetime, str]:
+def read_cursor(cursor: str) -> tuple[datetime, str]:
     try:
-        moment, job_id = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
-        if job_id.isidentifier():
-            return in_utc(datetime.fromisoformat(moment)), job_id
+        moment, row_id = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
+        if row_id.isidentifier():
+            return in_utc(datetime.fromisoformat(moment)), row_id
     except (ValueError, OverflowError):
         pass
     raise InvalidRequest("`cursor` must be the `next_cursor` of an earlier page.", pointer="/cursor")
