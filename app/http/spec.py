@@ -1,0 +1,84 @@
+"""What the OpenAPI description needs beyond what FastAPI reads from the routes."""
+
+import json
+from typing import Any
+
+from app.samples import sample_request
+
+Json = dict[str, Any]
+
+_INTRODUCTION = """\
+Each `create_` operation stores a job and returns it: with 202 while it is queued or running, and with 200
+once it has ended, however it ended. Pass `wait` to hold the reply until then, and look at `status`.
+
+A request that is refused gets an RFC 9457 problem with a stable `code`. Offsets count Unicode code points,
+and are half-open. A string with `x-extensible-enum` has one of those values today, and may gain others.
+"""
+_TAGS = {
+    "answers": "Search results in, a cited answer out.",
+    "checks": "A verdict and quotes for each claim of a text.",
+    "revisions": "A draft and its critiques in, the next round out.",
+    "documents": "The rounds that revisions have added to a draft.",
+    "proposals": "Research findings in, valid JSON out.",
+    "jobs": "Jobs of any kind: their lists, reports, events and figures.",
+    "operations": "For whatever watches the service. These need no key.",
+}
+# Files of examples/ that succeed on a service with no language model.
+_EXAMPLES = {
+    "create_answer": {"answer": "Three sources, one of which disagrees"},
+    "create_check": {"check": "A wrong number, a wrong marker and an unsupported claim"},
+    "create_revision": {
+        "revision": "Three critiques of a design",
+        "revision_audit": "Audit a rewrite that is already made",
+    },
+    "create_proposal": {"proposal": "Validate a trading strategy"},
+}
+_RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
+
+
+def complete_spec(spec: Json) -> Json:
+    """Changes `spec` in place. Doing so again changes nothing."""
+    spec["info"]["description"] = _INTRODUCTION
+    spec["tags"] = [{"name": name, "description": description} for name, description in _TAGS.items()]
+    for path in spec["paths"].values():
+        for operation in path.values():
+            _add_examples(operation)
+            _complete_responses(operation)
+    schemas = spec["components"]["schemas"]
+    for schema in schemas.values():
+        _restore_descriptions(schema, schemas)
+        _put_defaults_in_words(schema)
+    return spec
+
+
+def _add_examples(operation: Json) -> None:
+    if examples := _EXAMPLES.get(operation["operationId"]):
+        operation["requestBody"]["content"]["application/json"]["examples"] = {
+            name: {"summary": summary, "value": sample_request(name)} for name, summary in examples.items()
+        }
+
+
+def _complete_responses(operation: Json) -> None:
+    operation["responses"] = dict(sorted(operation["responses"].items()))
+    for status, response in operation["responses"].items():
+        if status in ("429", "503"):
+            response["headers"] = _RETRY_AFTER
+        # FastAPI describes a stream with `itemSchema`, which OpenAPI 3.1 does not have.
+        if "text/event-stream" in response.get("content", {}):
+            response["content"]["text/event-stream"] = {"schema": {"type": "string"}}
+
+
+def _restore_descriptions(schema: Json, schemas: Json) -> None:
+    """Pydantic drops a field's description where it equals that of the field's type."""
+    for field in schema.get("properties", {}).values():
+        if "$ref" in field and "description" not in field:
+            field["description"] = schemas[field["$ref"].rpartition("/")[2]].get("description", "")
+
+
+def _put_defaults_in_words(schema: Json) -> None:
+    """openapi-typescript makes a field with a `default` required, and other generators always send it."""
+    for name, field in schema.get("properties", {}).items():
+        default = field.pop("default", None)
+        if default is not None and name not in schema.get("required", ()):
+            written = default if isinstance(default, str) else json.dumps(default)
+            field["description"] = f"{field.get('description', '')} Default: `{written}`.".lstrip()

@@ -1,0 +1,5 @@
+"""/mcp: the four kinds of job as tools of the Model Context Protocol."""
+
+from app.mcp_endpoint.route import mount_mcp
+
+__all__ = ["mount_mcp"]

@@ -1,0 +1,85 @@
+"""The protocol. Each request gets a server of its own, so any API process can take any request."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+import structlog
+from mcp import MCPError
+from mcp.server import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.types import (
+    INVALID_PARAMS,
+    CallToolRequestParams,
+    CallToolResult,
+    ContentBlock,
+    ListToolsResult,
+    TextContent,
+)
+from starlette.types import Receive, Scope, Send
+
+from app import __version__
+from app.errors import SynthesisError
+from app.http.problems import problem_response
+from app.jobs.schemas import Job
+from app.jobs.service import Jobs
+from app.mcp_endpoint import tools
+
+_INSTRUCTIONS = (
+    "Each tool stores a job and returns it. While its `status` is `queued` or `running`, "
+    "call `get_job` with its `id`. Read its `warnings`: they say what was left out."
+)
+_log = structlog.get_logger()
+
+
+async def serve_request(jobs: Jobs, tenant: str, scope: Scope, receive: Receive, send: Send) -> None:
+    offered = await asyncio.to_thread(tools.describe, *jobs.kinds.values())
+
+    async def list_tools(context: Any, parameters: Any) -> ListToolsResult:
+        return ListToolsResult(tools=list(offered.values()))
+
+    server = Server(
+        "synthesis",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        get_tool_input_schema=lambda name: offered[name].input_schema if name in offered else None,
+        on_list_tools=list_tools,
+        on_call_tool=partial(_call_tool, jobs, tenant),
+    )
+    # The library's own spans would hold what the caller sent.
+    server.middleware.clear()
+    transport = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=jobs.settings.max_body_bytes
+    )
+    async with transport.run():
+        await transport.handle_request(scope, receive, send)
+
+
+async def _call_tool(jobs: Jobs, tenant: str, context: Any, call: CallToolRequestParams) -> CallToolResult:
+    if call.name not in tools.NAMES:
+        raise MCPError(INVALID_PARAMS, f"There is no such tool. The tools are: {', '.join(tools.NAMES)}.")
+    try:
+        job = await tools.call(jobs, tenant, call.name, call.arguments or {})
+    except SynthesisError as error:
+        return _refusal(error)
+    except Exception as error:
+        _log.error("request_crashed", exc_info=error)
+        return _refusal(SynthesisError("The service failed. Its log has the details."))
+    return await asyncio.to_thread(_result, job)
+
+
+def _result(job: Job) -> CallToolResult:
+    content: list[ContentBlock] = [TextContent(text=job.model_dump_json(by_alias=True))]
+    if not job.ended:
+        content.append(TextContent(text=f'The job is {job.status}. Call `get_job` with the id "{job.id}".'))
+    return CallToolResult(
+        content=content,
+        structured_content=job.model_dump(mode="json", by_alias=True),
+        is_error=job.ended and job.status != "succeeded",
+    )
+
+
+def _refusal(error: SynthesisError) -> CallToolResult:
+    """A result and not a protocol error, so that the calling model reads it and can mend its call."""
+    problem = bytes(problem_response(error).body).decode()
+    return CallToolResult(content=[TextContent(text=problem)], is_error=True)
