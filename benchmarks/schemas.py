@@ -45,9 +45,8 @@ def main(folder):
                 tally[label, "peer"] += second_opinion(row["schema"], instance) == (label == "valid")
                 if not agrees:
                     print(f"{row['id']}: labelled {label}. {[(f.path, f.demand) for f in faults[:3]]}")
-    print(
-        f"{len(rows)} schemas\n\n| Labelled | Instances | The service agrees | `jsonschema` agrees |\n|---|---|---|---|"
-    )
+    print(f"{len(rows)} schemas\n")
+    print("| Labelled | Instances | The service agrees | `jsonschema` agrees |\n|---|---|---|---|")
     for label in ("valid", "invalid"):
         print(f"| {label} | {tally[label]} | {tally[label, 'service']} | {tally[label, 'peer']} |")
 

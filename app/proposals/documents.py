@@ -17,6 +17,14 @@ def strings_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
             yield from strings_in(child, (*path, step))
 
 
+def depth_of(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth += 1
+        level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
+    return depth
+
+
 def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 

@@ -59,9 +59,9 @@ def _candidates(statements: Sequence[Statement], findings: Findings, run: Run) -
     """The statements that share the most words with some passage, in their own order."""
     shared = {}
     for statement in statements[: 20 * _MOST_JUDGED]:
-        wanted = dict.fromkeys(terms(statement.text[:_LONGEST]))
-        wordy = len(wanted) >= _FEWEST_TERMS or (len(statement.text) >= 10 and not statement.text.isascii())
-        if wordy and (best := findings.corpus.overlap(wanted).max()):
+        text = statement.text[:_LONGEST]
+        wordy = len(terms(text)) >= _FEWEST_TERMS or (len(text) >= 10 and not text.isascii())
+        if wordy and (best := findings.corpus.overlap(text).max()):
             shared[statement] = float(best)
     if len(shared) > _MOST_JUDGED or len(statements) > 20 * _MOST_JUDGED:
         detail = f"Evidence was sought only for the {_MOST_JUDGED} statements closest to the findings."

@@ -30,7 +30,9 @@ class Examiner:
         if self.tools:
             attempt.errors += await validate_with_tool(attempt.proposal, self.profile, self.tools, self.run)
         if len(attempt.errors) > _MOST_ERRORS:
-            detail = f"An attempt has {len(attempt.errors):,} errors. The first {_MOST_ERRORS} are listed."
+            detail = (
+                f"An attempt has more than {_MOST_ERRORS} errors. Only the first {_MOST_ERRORS} are listed."
+            )
             self.run.warn("errors_left_out", detail)
             del attempt.errors[_MOST_ERRORS:]
         return attempt

@@ -12,6 +12,7 @@ from app.run import Run
 from app.settings import Settings
 from app.sources.collect import collect, validate
 from app.sources.passages import passages
+from app.sources.planted import without_orders
 from app.sources.schemas import SourceInput
 from app.sources.source import Passage
 from app.wire import json_pointer
@@ -50,7 +51,11 @@ def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run
         run.warn(code, detail, pointer and _translated(pointer, pointers))
 
     sources = collect([*given, *searched], settings=run.settings, warn=warn, pointer=_IN_THE_LIST).sources
-    quotable = [(number, passage) for number, source in enumerate(sources) for passage in passages(source)]
+    quotable = [
+        (number, passage)
+        for number, source in enumerate(sources)
+        for passage in without_orders(passages(source), run.warn)
+    ]
     excerpts = [Excerpt(passage.text, number, passage.context) for number, passage in quotable]
     criticism = list(dict.fromkeys([*notes_in(request.criticism), *notes_in(request.criticism_results)]))
     prior_art = list(dict.fromkeys(notes_in(request.prior_art_results)))

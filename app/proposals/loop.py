@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from app.errors import JobFailed
 from app.llm.interface import UnreadableReply, Writer, WriteWithoutModel
-from app.proposals.documents import changes_between
+from app.proposals.documents import changes_between, depth_of
 from app.proposals.examining import Examiner
 from app.proposals.prompting import Prompter
 from app.proposals.reported import reported_error
@@ -89,6 +89,8 @@ class Loop:
         )
         try:
             written = await writer.write(prompt)
+            if depth_of(written.value) > (limit := self.run.settings.max_json_depth):
+                raise UnreadableReply(f"{written.model} nested its JSON more than {limit} levels deep.")
         except UnreadableReply as error:
             unreadable = ProposalError(pointer="", rule="json", detail=error.detail)
             attempt = ProposalAttempt(proposal=None, errors=[unreadable], model=None)

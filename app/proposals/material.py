@@ -90,8 +90,8 @@ class Material:
         """By words, then the best by the relevance judge. Components take turns, so none is crowded out."""
         findings = self._findings
         risks = " ".join(note.text for note in findings.risks[:20])
-        overlap = 2 * findings.corpus.overlap(dict.fromkeys(terms(findings.idea)))
-        overlap += findings.corpus.overlap(dict.fromkeys(terms(risks)))
+        overlap = 2 * findings.corpus.overlap(findings.idea)
+        overlap += findings.corpus.overlap(risks)
         by_words = np.argsort(-overlap, kind="stable").tolist()
         shortlist = sorted(by_words, key=self._turns(by_words).__getitem__)[:_MOST_JUDGED]
         pairs = [(findings.idea[:400], findings.passages[place].text) for place in shortlist]

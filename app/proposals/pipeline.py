@@ -62,7 +62,7 @@ def _profile(request: ProposalRequest, run: Run) -> Profile:
 
 
 def _compare(proposal: object, findings: Findings, run: Run) -> list[ProposalEvidence]:
-    if proposal is None:
+    if proposal is None or not (findings.passages or findings.risks or findings.earlier_works):
         return []
     statements = statements_in(proposal)
     warn_of_what_is_ignored(statements, findings, run)

@@ -11,8 +11,7 @@ from app.text.words import terms
 
 _MOST_NOTES = 30
 _CANDIDATES = 6
-_ALIKE = 0.3  # enough beside several shared words
-_VERY_ALIKE = 0.42  # enough beside one
+_ALIKE = 0.3  # the similarity at which one shared word is enough
 _EMPTY_TERMS = frozenset(
     terms(
         "risk high low large small strategy proposal idea approach plan use make not no need problem concern"
@@ -23,14 +22,12 @@ _CONTRAST = re.compile(
     r"|extend\w*|depart\w*|adds?|lacks?|but|only|not|no|without)\b",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[^:;,(]{2,60}?(?=[:;,(]| [-–—] )|(?:[A-Z][\w.-]* ?){1,4}(?= [a-z])|\S+$")
+_NAME = re.compile(r"[^:;,(]{2,60}?(?=[:;,(]| [-–—] )|(?:[A-Z][\w.-]*+ ?){1,4}(?= [a-z])|\S+$")
 _EARLIER = re.compile(r"\b(?:prior|earlier|existing|previous|published)\b", re.IGNORECASE)
 
 
 def warn_of_what_is_ignored(statements: Sequence[Statement], findings: Findings, run: Run) -> None:
     """Blocks."""
-    if not findings.risks and not findings.earlier_works:
-        return
     # "limitOrderDepth" is three words.
     texts = dict.fromkeys(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each.text[:1_000]) for each in statements)
     said = {text: frozenset(terms(text)) for text in texts}
@@ -63,13 +60,10 @@ def _speaks_of(matter: str, said: dict[str, frozenset[str]], shared_anyway: froz
     closest = sorted(shared, key=lambda text: -shared[text])[:_CANDIDATES]
     if not closest:
         return False
-    if shared[closest[0]] >= max(min(2, len(telling)), len(telling) / 2):
+    if 3 * shared[closest[0]] >= len(telling):
         return True
     target, *others = run.judges.embed([matter[:1_000], *closest])
-    return any(
-        target @ vector >= (_ALIKE if shared[text] > 1 else _VERY_ALIKE)
-        for text, vector in zip(closest, others, strict=True)
-    )
+    return any(target @ vector >= _ALIKE for vector in others)
 
 
 def _is_named(work: Note, said: dict[str, frozenset[str]], shared_anyway: frozenset[str]) -> bool:

@@ -22,7 +22,8 @@ TOO_COSTLY = "too_costly"
 _CAN_MULTIPLY_WORK = re.compile(
     r'"(?:\$ref|\$dynamicRef|\$recursiveRef|unevaluated\w+)"|\(\?|\\\\[1-9k]|\d{3},?\}'
 )
-_SMALL = 20_000_000  # characters of schema times characters of document
+_SMALL_DOCUMENT = 30_000  # characters
+_SMALL_PRODUCT = 1_000_000  # characters of schema times characters of document
 _WALL_SECONDS = 12 * inspection.CPU_SECONDS
 
 
@@ -31,8 +32,9 @@ def inspect_bounded(
 ) -> Inspection:
     """Blocks. `trusted` is for a schema of our own, whose references are known to be harmless."""
     schema_text, document_text = json.dumps(schema), json.dumps(document)
-    small = len(schema_text) * max(len(document_text), 1_000) <= _SMALL * (10 if trusted else 1)
-    if small and (trusted or not _CAN_MULTIPLY_WORK.search(schema_text)):
+    small = len(schema_text) * max(len(document_text), 100) <= _SMALL_PRODUCT
+    harmless = trusted or (small and not _CAN_MULTIPLY_WORK.search(schema_text))
+    if harmless and len(document_text) <= _SMALL_DOCUMENT:
         return inspect(schema, document, mend)
     try:
         reply = subprocess.run(

@@ -7,6 +7,7 @@ import contextlib
 import copy
 import json
 import sys
+from itertools import islice
 from typing import Any, NamedTuple
 
 import jsonschema_rs as rs
@@ -17,6 +18,7 @@ from app.proposals.validation.wording import must_have
 
 CPU_SECONDS = 5
 _MEMORY_BYTES = 1_500_000_000
+_MOST_ERRORS = 5_000
 _MENDING_ROUNDS = 4  # one repair can switch on an `if`, which shows the next
 
 
@@ -33,7 +35,9 @@ def inspect(schema: Schema, document: Any, mend: bool) -> Inspection:
         return Inspection(document, _schema_faults(error, schema), schema_is_broken=True)
 
     def look(candidate: Any) -> Inspection:
-        errors = () if validator.is_valid(candidate) else validator.iter_errors(candidate)
+        errors = (
+            () if validator.is_valid(candidate) else islice(validator.iter_errors(candidate), _MOST_ERRORS)
+        )
         return Inspection(candidate, faults_of(errors, schema, candidate))
 
     found = look(document)

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from app.errors import InvalidRequest
+from app.proposals.documents import depth_of
 from app.proposals.validation.bounded import TOO_COSTLY, inspect_bounded
 from app.proposals.validation.compiling import Schema
 from app.settings import Settings
@@ -26,7 +27,7 @@ def read_schema(given: Schema | str, settings: Settings) -> Schema:
     schema = _parse_jsonc(given)
     if not isinstance(schema, dict | bool):
         raise _refusal("The schema must be a JSON object.")
-    depth, limit = _depth(schema), settings.max_json_depth
+    depth, limit = depth_of(schema), settings.max_json_depth
     enforce_limit(depth, limit, what="levels of nesting", setting="max_json_depth", pointer="/schema")
     return schema
 
@@ -64,14 +65,6 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:20]} is not a finite number")
     return number
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [node for node in level if isinstance(node, dict | list)]:
-        depth += 1
-        level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
-    return depth
 
 
 def _refusal(detail: str) -> InvalidRequest:

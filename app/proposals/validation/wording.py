@@ -117,7 +117,8 @@ def reason(error: ValidationError, schema: Schema) -> str:
     """Why the keyword applies here, when that depends on an `if`."""
     path = error.evaluation_path
     for place in reversed(range(len(path))):
-        if path[place] in ("then", "else") and (test := _beside(schema, path[: place + 1], "if")):
+        is_branch = path[place] in ("then", "else") and path[place - 1 : place] != ["properties"]
+        if is_branch and (test := _beside(schema, path[: place + 1], "if")):
             return f" ({'because' if path[place] == 'then' else 'unless'} {_condition(test)})"
     return ""
 
@@ -140,7 +141,7 @@ def _beside(schema: Schema, path: Sequence[str | int], keyword: str) -> Any:
         node: Any = schema
         for step in path[:-1]:
             node = _child(node, step)
-            if step == "$ref" and isinstance(node, str):
+            if step == "$ref" and isinstance(node, str) and (node == "#" or node.startswith("#/")):
                 steps, node = unquote(node).split("/")[1:], schema
                 for name in steps:
                     node = _child(node, name.replace("~1", "/").replace("~0", "~"))
