@@ -24,7 +24,7 @@ FACTORS = ("coverage", "closeness", "missing_figure", "missing_names", "brevity"
 # ExpertQA's labels are noisy.
 ORIGIN_WEIGHTS = {"wice": 1.0, "plain": 0.5, "expertqa": 0.2}
 # Below the 5% that is aimed at, because new rows lose a little more than those that set the threshold.
-MOST_LOST = 0.035
+MOST_LOST = 0.03
 
 
 class Example(NamedTuple):
@@ -41,7 +41,7 @@ def examples(rows, run):
     readable = [(row, premise) for row, premise in zip(rows, premises, strict=True) if premise]
     measured = measure([premise for _, premise in readable], run.judges)
     return [
-        Example(row, signals, next((each.verdict for each in objections(premise, signals)), None))
+        Example(row, signals, next((each.verdict for each in objections(premise, signals, run.judges)), None))
         for (row, premise), signals in zip(readable, measured, strict=True)
     ]
 
@@ -60,7 +60,7 @@ def fit(examples):
     )
     factors = dict(zip(FACTORS, (model.coef_[0] / spread).round(3).tolist(), strict=True))
     weights = Weights(round(float(model.intercept_[0]), 3), factors, supported_from=0.5, unsupported_below=0)
-    true = [each for each in examples if each.row.supported and each.row.origin != "plain"]
+    true = [each for each in examples if each.row.supported and each.row.origin == "wice"]
     scores = [weights.score(each.signals) if each.objection in (None, "uncertain") else 0 for each in true]
     return weights._replace(unsupported_below=round(float(np.quantile(scores, MOST_LOST)), 3))
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from app.answers.compose import compose
 from app.answers.finding import Finding
-from app.answers.markers import MarkedClaim, split_claims, whole_claim
+from app.answers.markers import MarkedClaim, lists_references, split_claims, whole_claim
 from app.answers.schemas import CheckRequest, CheckResult, CitationFault
 from app.answers.verify import Statement, verify
+from app.answers.writing.opinion import second_opinion
 from app.run import Run
 from app.settings import Settings
 from app.sources import collect
@@ -33,6 +34,12 @@ async def check(request: CheckRequest, run: Run) -> CheckResult:
     if not claims:
         run.warn("no_claims", "The text holds only headings, questions, code or links.", "/text")
 
+    if any(isinstance(piece, str) and lists_references(piece) for piece in pieces):
+        detail = (
+            "Lines that begin with [N] were kept as a list of references: not checked, and not renumbered."
+        )
+        run.warn("references_kept", detail, "/text")
+
     await run.progress("checking")
     statements = [
         Statement(
@@ -43,6 +50,8 @@ async def check(request: CheckRequest, run: Run) -> CheckResult:
         for claim in claims
     ]
     findings = await asyncio.to_thread(verify, statements, sources, run)
+
+    findings = await second_opinion(findings, run)
 
     in_order = iter(findings)
     checked = [piece if isinstance(piece, str) else next(in_order) for piece in pieces]
@@ -55,17 +64,18 @@ async def check(request: CheckRequest, run: Run) -> CheckResult:
 
 
 def _pieces(request: CheckRequest, settings: Settings) -> list[str | MarkedClaim]:
-    def enforce(claims: int, pointer: str) -> None:
-        enforce_limit(claims, settings.max_claims, what="claims", setting="max_claims", pointer=pointer)
+    pointer = "/claims" if request.claims else "/text"
 
-    if request.claims is not None:
-        enforce(len(request.claims), "/claims")
-        return [piece for claim in request.claims for piece in ("\n\n", whole_claim(claim))][1:]
-    text = (request.text or "").removeprefix("\ufeff")
-    limit = settings.max_draft_characters
-    enforce_limit(len(text), limit, what="characters", setting="max_draft_characters", pointer="/text")
-    pieces = split_claims(text)
-    enforce(sum(isinstance(piece, MarkedClaim) for piece in pieces), "/text")
+    def enforce(amount: int, what: str, setting: str) -> None:
+        enforce_limit(amount, getattr(settings, setting), what=what, setting=setting, pointer=pointer)
+
+    texts = [text.removeprefix("\ufeff") for text in request.claims or [request.text or ""]]
+    enforce(sum(map(len, texts)), "characters", "max_draft_characters")
+    if request.claims:
+        enforce(len(texts), "claims", "max_claims")
+        return [piece for text in texts for piece in ("\n\n", whole_claim(text))][1:]
+    pieces = split_claims(texts[0])
+    enforce(sum(isinstance(piece, MarkedClaim) for piece in pieces), "claims", "max_claims")
     return pieces
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from app.text.pronouns import opens_with_pronoun
 from app.text.sentences import Span, sentence_spans, trimmed
 
 _BLOCKS = MarkdownIt("js-default").disable("inline")
@@ -23,6 +24,7 @@ _INLINE = re.compile(
 )
 _REFERENCE = re.compile(r"^([ \t]*)\[(\d+)\]", re.MULTILINE)
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_ATTRIBUTION = re.compile(r"(?i)\b(?:according to|(?:shown|stated|reported|described) in) $")
 _LONGEST_RANGE = 200
 _CLOSERS = "\"'”’)*_ "
 _HIDDEN = "\x00"
@@ -34,7 +36,9 @@ class MarkedClaim:
     markers: tuple[int, ...]
     start: int  # where it stood in the text, markers included
     end: int
-    previous: str = ""  # the sentence, heading or table header before it
+    previous: str = (
+        ""  # what a pronoun in it may refer to: an earlier sentence, a heading or a table's header
+    )
 
 
 class _Block(NamedTuple):
@@ -58,7 +62,7 @@ def split_claims(text: str) -> list[str | MarkedClaim]:
                 pieces.append(MarkedClaim(words, markers, *span, header if block.kind == "row" else previous))
             else:
                 pieces.append(words)
-            previous = words
+            previous = previous if opens_with_pronoun(words) and previous else words
             header = words if block.kind == "header" else header
         pieces.append(text[position : block.span.end])
         position = block.span.end
@@ -68,10 +72,14 @@ def split_claims(text: str) -> list[str | MarkedClaim]:
 
 def whole_claim(text: str) -> MarkedClaim:
     """One claim, however many sentences it has."""
-    text = text.removeprefix("\ufeff")
     brackets = [found for found in _INLINE.finditer(text) if found["marker"]]
     markers, words = _take_markers(text, Span(0, len(text)), brackets)
     return MarkedClaim(words, markers, 0, len(text))
+
+
+def lists_references(piece: str) -> bool:
+    """Whether this text from between the claims has an entry such as "[1] Smith 2020"."""
+    return bool(re.search(r"(?m)^\\\[\d{1,3}\\\]", piece))
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -153,18 +161,15 @@ def _take_markers(raw: str, span: Span, brackets: list[re.Match[str]]) -> tuple[
     position = span.start
     for found in brackets:
         before = raw[position : found.start()]
-        position = found.end()
-        if (
-            not (numbers := _numbers(found))
-            or found.start() == span.start
-            or (kept and not markers and not before)
-        ):
+        numbers = _numbers(found)
+        if not numbers or found.start() == span.start:
             kept += [before, f"\\{found[0][:-1]}\\]"]
-        else:
-            # The comma of "[1], [2]" goes with the markers.
-            kept.append("" if markers and before.strip() in (",", ";") else before.rstrip())
-            kept.append(" " if raw[position : position + 1].isalnum() else "")
-            markers += numbers
+        elif _ATTRIBUTION.search(before[-20:]):
+            kept += [before, "the source"]
+        elif not (markers and before.strip() in (",", ";", "and")):  # as in "[1], [2] and [3]"
+            kept += [before.rstrip(), " " if raw[found.end() : found.end() + 1].isalnum() else ""]
+        markers += numbers if found.start() > span.start else []
+        position = found.end()
     return tuple(dict.fromkeys(markers)), "".join([*kept, raw[position : span.end]]).strip()
 
 
@@ -180,7 +185,7 @@ def _numbers(found: re.Match[str]) -> list[int]:
 def _asserts(words: str, kind: str) -> bool:
     if kind in ("heading", "header") or words.rstrip(_CLOSERS).endswith(("?", "？", ":")):
         return False
-    if re.match(r"\\\[\d+\\\]", words) or re.fullmatch(r"(\*\*|__)[^*_]*[^*_.!]\1", words):
+    if lists_references(words) or re.fullmatch(r"(\*\*|__)[^*_]*[^*_.!]\1", words):
         return False  # an entry in a list of references, or a heading in bold type
     prose = _INLINE.sub(lambda found: "" if found["code"] or found["link"] else found[0], words)
     return any(character.isalpha() for character in prose) or (kind == "row" and bool(prose.strip("| ")))

@@ -1,5 +1,6 @@
 """Checks statements against sources, and decides which sources each should cite."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from app.sources.source import Passage, Source
 from app.text.language import is_english
 from app.text.plain import plain_text
 from app.text.pronouns import refers_back
+
+_ATTRIBUTION = re.compile(r"^(?:According to|As \w+ in) the sources?, ")
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,12 @@ class Verifier:
 
     def _claim(self, statement: Statement) -> Claim:
         cited = tuple(dict.fromkeys(self._documents[source.id] for source in statement.cited))
-        return Claim(plain_text(statement.text), cited, plain_text(statement.previous), statement.quote)
+        return Claim(
+            _ATTRIBUTION.sub("", plain_text(statement.text)),
+            cited,
+            plain_text(statement.previous),
+            statement.quote,
+        )
 
     def _finding(self, statement: Statement, ruling: Ruling) -> Finding:
         found = [self._passages[place] for place in ruling.excerpts]

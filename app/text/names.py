@@ -25,6 +25,11 @@ class Name:
     doubtful: bool = False  # one word that opens a sentence, which may be its only reason for a capital
 
     @property
+    def opens(self) -> bool:
+        """Whether it stands first in the text, but for an article."""
+        return self.start <= len("The ")
+
+    @property
     def initials(self) -> str:
         return "".join(word[0] for word in self.words)
 

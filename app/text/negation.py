@@ -22,7 +22,8 @@ _DOUBT = re.compile(
             | (?:once|long|falsely|wrongly|mistakenly|incorrectly|erroneously)\s(?:\w+ed|thought|said|claims?|believes?|thinks?)
           )(?:\s(?:is|was|has\sit))?\sthat\b
         | (?:myth|false|misconception|rumou?r|fiction)(?:\s\#?\d+)?\s?:
-        | whether\b|allegedly\b|supposedly\b|^if\b)""",
+        | (?P<open>whether|allegedly|supposedly|^if
+            | (?:critics|opponents|skeptics|sceptics|some|many|people)\s(?:claim|believe|think|assume))\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DISMISSAL = re.compile(
@@ -34,6 +35,9 @@ _DISMISSAL = re.compile(
 
 
 _FALSE_LABEL = re.compile(r"(?i)\W*(?:common )?(?:myths?|misconceptions?|false)[\W\d]*")
+_TAKEN_BACK = re.compile(
+    r"(?i)(?:but |however, )?(?:(?:this|that|it)(?: is|['’]s) (?:\w+ ){0,2}?)?(?:myth|false|untrue|not true)[.!]?"
+)
 _IMPLIED = re.compile(
     r"""\b(?:ban(?:s|ned)?|prohibit\w*|forbid\w*|den(?:y|ies|ied)|lack\w*|absen\w+|free|closed|declin\w+|refus\w+
         | reject\w*|avoid\w*|prevent\w*|unlikely|rarely|hardly|neglect\w*|turned\sdown|instead|rather\sthan)\b""",
@@ -49,7 +53,8 @@ class Negation(NamedTuple):
 class Unasserted(NamedTuple):
     start: int
     end: int
-    conditional: bool = False  # asked or supposed, which leaves open that it is true
+    open_question: bool = False  # asked, supposed or someone's view, which leaves open that it is true
+    negated: bool = False  # by words such as "no evidence that"
 
 
 def negations(text: str) -> list[Negation]:
@@ -71,14 +76,20 @@ def implies_negation(text: str) -> bool:
 def unasserted(text: str) -> Unasserted | None:
     """The part that is only asked, supposed or reported as an error: the X of "It is a myth that X"."""
     if text.rstrip("\"'”’) ").endswith("?"):
-        return Unasserted(0, len(text), conditional=True)
-    if doubt := _DOUBT.search(text):
-        conditional = doubt[0].lower() in ("if", "whether")
-        end = re.compile(r"[;,]" if conditional else r";|\bbut\b").search(text, doubt.end())
-        return Unasserted(doubt.end(), end.start() if end else len(text), conditional)
-    dismissal = _DISMISSAL.search(text)
-    return Unasserted(0, dismissal.start()) if dismissal else None
+        return Unasserted(0, len(text), open_question=True)
+    doubt = _DOUBT.search(text)
+    if doubt and not doubt["open"]:
+        return Unasserted(doubt.end(), _end(text, doubt.end(), ";"), negated=bool(_NEGATION.match(doubt[0])))
+    if dismissal := _DISMISSAL.search(text):
+        return Unasserted(0, dismissal.start())
+    return Unasserted(doubt.end(), _end(text, doubt.end(), ";,"), open_question=True) if doubt else None
 
 
-def labels_as_false(heading: str) -> bool:
-    return bool(_FALSE_LABEL.fullmatch(heading))
+def _end(text: str, start: int, marks: str) -> int:
+    found = re.compile(rf"[{marks}]|\bbut\b").search(text, start)
+    return found.start() if found else len(text)
+
+
+def labels_as_false(heading: str, following: str) -> bool:
+    """Whether a sentence stands under "Myth:", or before "That is not true."."""
+    return bool(_FALSE_LABEL.fullmatch(heading) or _TAKEN_BACK.fullmatch(following))

@@ -34,7 +34,9 @@ class Corpus:
         self._places: dict[int, array[int]] = defaultdict(lambda: array("I"))
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
         for place, excerpt in enumerate(excerpts):
-            self._places[hash(_wording(excerpt.text))].append(place)
+            copies = self._places[hash(_wording(excerpt.text))]
+            if not copies or excerpts[copies[-1]].document != excerpt.document:
+                copies.append(place)
             for term in _terms(f"{excerpt.context} {excerpt.text}"):
                 self._postings[term].append(place)
 
@@ -45,10 +47,8 @@ class Corpus:
         return bool(self.places(document)) and document not in self._foreign
 
     def verbatim(self, text: str) -> list[int]:
-        """The excerpts that are this text, whole. Letter case, spacing and a final full stop do not count."""
-        wording = _wording(text)
-        found = self._places.get(hash(wording), ()) if words(text) else ()
-        return list({self.excerpts[place].document: place for place in reversed(found)}.values())[::-1]
+        """Each document's first excerpt that is this text, whole, but for case, spacing and a full stop."""
+        return list(self._places.get(hash(_wording(text)), ())) if words(text) else []
 
     def best_documents(self, overlap: NDArray[np.float32], most: int) -> list[int]:
         if not self.excerpts:

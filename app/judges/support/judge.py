@@ -103,10 +103,9 @@ class _Bench:
 
     def _open(self, claim: Claim) -> _Case:
         case = _Case(claim, readable=is_english(claim.text))
+        wording, previous = Wording(claim.text), Wording(claim.previous[-_LONGEST_SENTENCE:])
         for place in self._corpus.verbatim(claim.text):
-            if not any(
-                out_of_context(Wording(claim.text), Wording(claim.previous), self._search.candidate(place))
-            ):
+            if not any(out_of_context(wording, previous, self._search.candidate(place))):
                 document = self._corpus.excerpts[place].document
                 case.rulings[document] = Ruling("supported", 1.0, (place,), verbatim=True)
         premises = self._search.premises(claim) if case.readable else {}
@@ -125,7 +124,7 @@ class _Bench:
             score = self._weights.score(signals)
             if signals.entailment < least_entailment:
                 score *= self._weights.supported_from
-            rulings.append(decide(premise, score, objections(premise, signals), self._weights))
+            rulings.append(decide(premise, score, objections(premise, signals, self._judges), self._weights))
         return rulings
 
     def _joint_premise(self, case: _Case) -> Premise | None:

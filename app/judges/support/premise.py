@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     wording: Wording
     context: Wording
     title: Wording
+    following: str  # the next excerpt, which may take this one back
 
     @property
     def parts(self) -> tuple[Wording, ...]:
@@ -131,4 +132,7 @@ class Premise:
     @cached_property
     def closeness(self) -> float:
         """The share of the claim's terms that the leading excerpt has by itself."""
-        return len(self.claim.terms & self.lead.terms) / max(1, len(self.claim.terms))
+        return self.share_in(self.lead)
+
+    def share_in(self, excerpt: Candidate) -> float:
+        return len(self.claim.terms & excerpt.terms) / max(1, len(self.claim.terms))

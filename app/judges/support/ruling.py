@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.judges.support.objections import NOT_SAID, Objection
+from app.judges.support.objection import NOT_SAID, Objection
 from app.judges.support.premise import Premise
 from app.judges.support.signals import Weights
 

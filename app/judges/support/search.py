@@ -43,4 +43,8 @@ class Search:
     def candidate(self, place: int) -> Candidate:
         excerpt = self._corpus.excerpts[place]
         texts = (excerpt.text, excerpt.context, self._corpus.titles[excerpt.document])
-        return Candidate(place, *(self._wording(" ".join(text[:_LONGEST].split())) for text in texts))
+        wording, context, title = (self._wording(" ".join(text[:_LONGEST].split())) for text in texts)
+        last = place + 1 not in self._corpus.places(excerpt.document)
+        return Candidate(
+            place, wording, context, title, "" if last else self._corpus.excerpts[place + 1].text
+        )

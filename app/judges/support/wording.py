@@ -19,6 +19,7 @@ _LINKING_WORDS = """
     subsequently therefore though thus upon various via well whereas within yet
 """
 _NOT_CONTENT = frozenset(_LINKING_WORDS.split())
+_NEXT_STATEMENT = re.compile(r",? (?:and|but|while|whereas) (?!\d)|;")
 _NEIGHBOURS = 3
 _ROOT = 5
 
@@ -71,6 +72,11 @@ class Wording:
         first, last = (bisect_left(self.placed_terms, (offset,)) for offset in (start, end))
         before = self.placed_terms[max(0, first - _NEIGHBOURS) : first][::-1]
         return self._until_figure(before), self._until_figure(self.placed_terms[last : last + _NEIGHBOURS])
+
+    def around_figure(self, figure: Date | Quantity) -> tuple[list[str], list[str]]:
+        """What follows an "and" has a figure of its own."""
+        before, after = self.around(figure.start, figure.end)
+        return before, [] if _NEXT_STATEMENT.match(self.text, figure.end) else after
 
     def _until_figure(self, placed: list[tuple[int, str]]) -> list[str]:
         """What lies beyond another figure belongs to that one."""
