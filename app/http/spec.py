@@ -1,8 +1,9 @@
 """What the OpenAPI description needs beyond what FastAPI reads from the routes."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 
+from app.jobs.schemas import Status
 from app.samples import sample_request
 
 Json = dict[str, Any]
@@ -33,6 +34,17 @@ _EXAMPLES = {
     },
     "create_proposal": {"proposal": "Validate a trading strategy"},
 }
+# Left in place, each use of these becomes a class of its own, such as `ProposalRequestSchemaType0`.
+_NAMED: Json = {
+    "JsonObject": {"description": "Any JSON object.", "type": "object", "additionalProperties": True},
+    "JobStatus": {"description": "Where a job stands.", "type": "string", "enum": list(get_args(Status))},
+    "Metadata": {
+        "description": "Strings, by name.",
+        "type": "object",
+        "additionalProperties": {"type": "string"},
+    },
+}
+_WORDS = {"title", "description"}
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 
@@ -44,10 +56,15 @@ def complete_spec(spec: Json) -> Json:
         for operation in path.values():
             _add_examples(operation)
             _complete_responses(operation)
+            for parameter in operation.get("parameters", ()):
+                _use_names(parameter["schema"])
     schemas = spec["components"]["schemas"]
     for schema in schemas.values():
         _restore_descriptions(schema, schemas)
         _put_defaults_in_words(schema)
+        for field in schema.get("properties", {}).values():
+            _use_names(field)
+    schemas |= _NAMED
     return spec
 
 
@@ -66,6 +83,18 @@ def _complete_responses(operation: Json) -> None:
         # FastAPI describes a stream with `itemSchema`, which OpenAPI 3.1 does not have.
         if "text/event-stream" in response.get("content", {}):
             response["content"]["text/event-stream"] = {"schema": {"type": "string"}}
+
+
+def _use_names(schema: Json) -> None:
+    shape = {key: value for key, value in schema.items() if key not in _WORDS}
+    for name, named in _NAMED.items():
+        if shape == {key: value for key, value in named.items() if key not in _WORDS}:
+            for key in (*shape, "title"):
+                schema.pop(key, None)
+            schema["$ref"] = f"#/components/schemas/{name}"
+    for part in (*schema.get("anyOf", ()), schema.get("items")):
+        if part:
+            _use_names(part)
 
 
 def _restore_descriptions(schema: Json, schemas: Json) -> None:
