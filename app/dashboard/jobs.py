@@ -1,6 +1,7 @@
 """The list of jobs, and the page of one."""
 
 import asyncio
+import json
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, get_args
 
@@ -94,6 +95,13 @@ async def cancel(request: Request, visitor: Visitor, job_id: str) -> Response:
 async def job_as_json(visitor: Visitor, job_id: str) -> Response:
     job = await visitor.jobs.get(visitor.tenant, job_id)
     return Response(job.model_dump_json(indent=2), media_type="application/json")
+
+
+@router.get("/jobs/{job_id}/request.json")
+async def request_as_json(visitor: Visitor, job_id: str) -> Response:
+    body = await visitor.jobs.request(visitor.tenant, job_id)
+    text = await asyncio.to_thread(json.dumps, body, indent=2, ensure_ascii=False)
+    return Response(text, media_type="application/json")
 
 
 @router.get("/jobs/{job_id}/report.md")

@@ -59,6 +59,14 @@ def _marked_position(side: Position, result: AnswerResult) -> Paragraph:
     return Paragraph([*read_inline(side.statement), *markers])
 
 
+def _changes_by_point(revision: Revision) -> dict[str, list[int]]:
+    numbers = defaultdict(list)
+    for number, change in enumerate(revision.changes, start=1):
+        for point_id in change.based_on:
+            numbers[point_id].append(number)
+    return numbers
+
+
 def _statements_by_critic(revision: Revision) -> dict[str, list[tuple[Point, str]]]:
     said: dict[str, list[tuple[Point, str]]] = defaultdict(list, {c: [] for c in revision.scores.by_critic})
     for point in revision.points:
@@ -82,6 +90,7 @@ _templates.globals["tones"] = _TONES | answers.VERDICT_TONES | answers.STANDING_
 _templates.globals["level_tones"] = answers.LEVEL_TONES
 _templates.filters |= {
     "as_json": as_json,
+    "changes_by_point": _changes_by_point,
     "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
     "decisions_by_point": lambda revision: {decision.point_id: decision for decision in revision.decisions},
     "describe_fault": answers.describe_fault,

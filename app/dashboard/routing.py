@@ -50,7 +50,7 @@ def page_router() -> APIRouter:
 
 
 def go_to(request: Request, path: str) -> Response:
-    return RedirectResponse(request.scope.get("root_path", "") + path, HTTPStatus.SEE_OTHER)
+    return RedirectResponse(request.scope.get("root_path", "") + path, status_code=303)
 
 
 def _to_sign_in(request: Request) -> Response:

@@ -47,8 +47,8 @@ async def run_example(request: Request, visitor: Visitor, kind: Kind) -> Respons
 
 
 def _example(kind: Kind, settings: Settings) -> str:
-    # Only a model can write a proposal; without one, a given proposal can still be validated.
-    name = "proposal-repair" if kind == "proposal" and not settings.model else kind
+    # With no model to write the next draft, only the audit of a given rewrite has changes to show.
+    name = "revision_audit" if kind == "revision" and not settings.model else kind
     return json.dumps(sample_request(name), indent=2, ensure_ascii=False)
 
 

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+
+from tests.dashboard.jobs import ANSWER, CHECK, PROPOSAL, REVISION, grounded, read, submit, texts
+from tests.serving import eventually
+
+
+def page_of(client, kind, request):
+    return read(client.get(f"/jobs/{submit(client, kind, request)['id']}"))
+
+
+def test_an_answer_marks_its_quotes_and_shows_both_sides(client):
+    page = page_of(client, "answer", ANSWER)
+    assert texts(page, "//h1") == [ANSWER["query"]]
+    assert "The Skerry Point lighthouse opened in 1871." in texts(page, "//*[@data-source]//mark")
+    assert texts(page, "//*[@class='side']/span") == ["consensus", "minority"]
+    assert texts(page, "//dt") == ["Support", "Corroboration", "Authority", "Recency", "Agreement"]
+
+
+def test_a_check_shows_the_quote_that_contradicts(client):
+    page = page_of(client, "check", CHECK)
+    assert texts(page, "//section//p//*[@data-claim='0']") == ["contradicted"]
+    assert texts(page, "//mark[@data-claims='0']") == ["The Skerry Point lighthouse opened in 1871."]
+
+
+def test_a_proposals_error_stands_at_its_value(client):
+    page = page_of(client, "proposal", PROPOSAL)
+    [line] = texts(page, "//*[contains(@class, 'faulty')]")
+    assert line.startswith('"dear"type')
+
+
+def test_a_change_leads_to_its_critique(client):
+    page = read(client.get(f"/documents/{submit(client, 'revision', REVISION)['document_id']}"))
+    assert texts(page, "//*[@class='change']//*[@role='group']") == [
+        "Logs are kept.",
+        "Logs are kept for 30 days.",
+    ]
+    [target] = page.xpath("//*[@class='change']//a/@href")
+    assert "Say for how many days logs are kept." in page.get_element_by_id(target[1:]).text_content()
+    assert texts(page, "//*[@id='critics']//h3") == ["ana 70 / 100", "bo 50 / 100"]
+    assert "Round 1, mean score: 60" in texts(page, "//svg//title")
+
+
+def test_a_person_settles_a_conflict_once(client):
+    job = submit(client, "revision", REVISION)
+    [conflict] = job["result"]["conflicts"]
+    address = f"/documents/{job['document_id']}"
+    side = conflict["positions"][0]["point_id"]
+    form = {
+        "base_round": "1",
+        f"side:{conflict['id']}": side,
+        f"why:{conflict['id']}": "Nothing may be lost.",
+    }
+    assert "choose the side" in client.post(f"{address}/resolutions", data={"base_round": "1"}).text
+    client.post(f"{address}/resolutions", data=form)
+    eventually(lambda: client.get(f"/v1{address}").json()["round"] == 2)
+    assert "Nothing may be lost." in texts(read(client.get(address)), "//*[@id='conflicts']//p")
+    assert not read(client.get(f"{address}?round=1")).xpath("//input[@type='radio']")
+    assert client.post(f"{address}/resolutions", data=form).status_code == 409
+    assert "A failed delivery is sent again." in texts(read(client.get(f"{address}?round=0")), "//p")
+
+
+@pytest.mark.parametrize("kind", ["answer", "check", "revision", "proposal"])
+def test_each_example_gives_a_result(client, kind):
+    body = read(client.get(f"/try/{kind}")).xpath("//textarea")[0].text
+    address = client.post(f"/try/{kind}", data={"body": body}).url.path
+    assert client.get(f"/v1{address}?wait=100").json()["result"]
+    assert client.get(f"{address}/request.json").json() == json.loads(body)
+    assert client.get(f"{address}/job.json").json()["kind"] == kind
+    assert client.get(f"{address}/report.md").text.startswith("# ")
+    assert read(client.get(address)).xpath("//section")
+
+
+def test_a_refused_request_comes_back_with_its_faults(client):
+    body = '{"qeury": "</textarea>\u202e"}'
+    page = read(client.post("/try/answer", data={"body": body}), 422)
+    assert page.xpath("//textarea")[0].text == body
+    assert texts(page, "//*[@role='alert']//li") == ["/query Field required", "/qeury unknown field"]
+
+
+def test_search_suggestions_stay_in_their_sandbox(client):
+    page = page_of(client, "answer", grounded("<b class='chip'>lighthouses</b>"))
+    assert not page.xpath("//b")
+    [frame] = page.xpath("//iframe")
+    assert not {"allow-scripts", "allow-same-origin"} & set(frame.attrib["sandbox"].split())
+    framed = client.get(frame.attrib["src"])
+    assert "<b class='chip'>" in framed.text
+    assert framed.headers["content-security-policy"].startswith("sandbox ")
+
+
+def test_callers_text_stays_text_on_every_page(client):
+    hostile = "\"'><blink onclick=x>\u202e"
+    source = {"url": "javascript:x", "title": hostile, "text": f"Skerry Point opened in 1871. {hostile}"}
+    revision = json.dumps(REVISION)
+    for word in ("ana", "Logs", "Delivery", "retries"):
+        revision = revision.replace(word, word + json.dumps(hostile)[1:-1])
+    requests = {
+        "answer": {"query": f"When did Skerry Point open? {hostile}", "sources": [source]},
+        "check": {"text": source["text"] + " <blink>", "sources": [source]},
+        "revision": json.loads(revision),
+        "proposal": PROPOSAL | {"schema": {"required": [hostile]}, "original_proposal": {"title": hostile}},
+    }
+    jobs = [submit(client, kind, body | {"metadata": {hostile: hostile}}) for kind, body in requests.items()]
+    addresses = [
+        "/",
+        "/documents",
+        f"/documents/{jobs[2]['document_id']}",
+        *(f"/jobs/{job['id']}" for job in jobs),
+    ]
+    for address in addresses:
+        response = client.get(address)
+        assert "&lt;blink" in response.text
+        assert "\u202e" not in response.text
+        assert not read(response).xpath("//blink | //@onclick | //a[starts-with(@href, 'javascript')]")
+        assert "default-src 'none'; script-src 'self'" in response.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("period", ["hour", "day", "week", "month"])
+def test_the_overview_plots_what_the_stats_count(client, period):
+    for _ in range(2):
+        submit(client, "answer", ANSWER)
+    page = read(client.get(f"/overview?period={period}"))
+    kinds = client.get("/v1/stats").json()["kinds"].values()
+
+    def plotted(title, series=""):
+        captions = texts(page, f"//svg[@aria-label='{title}']//title[contains(., '{series}')]")
+        return sum(int(caption.rpartition(" ")[2]) for caption in captions)
+
+    assert plotted("Jobs") == sum(kind["total"] for kind in kinds)
+    assert plotted("Cache hits", "cache") == sum(kind["cache_hits"] for kind in kinds) > 0
