@@ -29,7 +29,7 @@ def brief(case: Case, budget: int, run: Run) -> str:
     if estimate_tokens(whole) <= budget:
         return whole
 
-    empty = {name: [] for name in lists} | {"topic": lists["topic"][:2]}
+    empty: dict[str, list[str]] = {name: [] for name in lists} | {"topic": lists["topic"][:2]}
     room = budget - estimate_tokens(_render(case, empty, "", "")) - _FOR_OMISSIONS
     # The draft may claim half of the room, and gets whatever the lists leave.
     for_draft = min(estimate_tokens(case.outline.text) + 20, room // 2)

@@ -19,7 +19,7 @@ def topic_lines(topic: Topic, escape: Escape = str) -> list[str]:
 
 def point_line(point: Point, case: Case, escape: Escape = str, *, longest: int = 2_000) -> str:
     """Other critics' words follow, since each may hold a detail that the first lacks."""
-    facts = [point.kind, *([point.category] if point.category else [])]
+    facts: list[str] = [point.kind, *([point.category] if point.category else [])]
     facts += [f"priority {point.priority:g}"] if point.priority else []
     facts += [f"in “{escape(shortened(point.section))}”"] if point.section else []
     facts.append("from " + escape(listed([shortened(name, 40) for name in point.supporters])))

@@ -13,6 +13,7 @@ from app.reports.blocks import (
     Report,
     Span,
     Tag,
+    Text,
     Tone,
 )
 from app.revisions.critiques.schemas import Conflict, Point
@@ -27,7 +28,7 @@ def revision_report(revision: Revision) -> Report:
     points = {point.id: point for point in revision.points}
     conflicts = [block for conflict in revision.conflicts for block in _conflict(conflict)]
     decisions = [_decision(points[decision.point_id], decision) for decision in revision.decisions]
-    praise = [
+    praise: list[Text] = [
         [_id(point), point.text, _facts(point)] for point in revision.points if point.kind == "strength"
     ]
     draft = revision.improved_draft
@@ -66,7 +67,7 @@ def _standing(revision: Revision) -> list[Block]:
 
 
 def _conflict(conflict: Conflict) -> list[Block]:
-    sides = [
+    sides: list[Text] = [
         [Span(f"{', '.join(side.critics)} ({side.point_id}): ", bold=True), side.text]
         for side in conflict.positions
     ]

@@ -33,9 +33,28 @@ async def test_a_lost_section_is_an_unexplained_deletion(judges):
     assert "Removed the section “Monitoring”" in warnings["unexplained_change"]
 
 
-async def test_a_change_in_the_right_section_is_not_enough(judges):
-    revision, _ = await audited(judges, DRAFT.replace("each request", "each and every call"))
-    assert (log(revision), outcomes(revision)) == ([("Auth", "modification", False)], {"p1": "open"})
+@pytest.mark.parametrize(
+    ("text", "section", "old", "new"),
+    [
+        (EXPIRY["text"], "Auth", "each request", "each and every call"),
+        (EXPIRY["text"], "Auth", "never expire.", "never expire. Tokens are stored hashed."),
+        ("Encrypt the files.", "Storage", "every night", "every hour"),
+        (
+            "Remove the nightly copies.",
+            "Storage",
+            "Files are kept in one bucket, under the hash of their content. ",
+            "",
+        ),
+        ("Tighten the wording.", "Monitoring", DRAFT[DRAFT.index("\n## Monitoring") :], ""),
+        ("Fix the typos.", None, "2%", "20%"),
+    ],
+)
+async def test_a_change_in_the_right_section_is_not_enough(judges, text, section, old, new):
+    revision, _ = await audited(judges, DRAFT.replace(old, new), {"text": text, "section": section})
+    assert ([change.explained for change in revision.changes], outcomes(revision)) == (
+        [False],
+        {"p1": "open"},
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,6 +62,8 @@ async def test_a_change_in_the_right_section_is_not_enough(judges):
     [
         ("Remove the Monitoring section.", DRAFT[DRAFT.index("\n## Monitoring") :], ""),
         ({"text": "This is wordy.", "section": "Storage"}, "under the hash of their content", "by hash"),
+        ({"text": "The threshold is too low.", "section": "Monitoring"}, "2%", "5%"),
+        ("Fix the typos.", "their content", "their contents"),
         ("“pages the engineer” sounds odd to me.", "pages", "calls"),
         (
             "Say how files are encrypted.",

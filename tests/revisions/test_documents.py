@@ -6,11 +6,12 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from app.db import now
+from app.db import Base, now
 from app.revisions.documents import service as documents
 from app.revisions.kind import RevisionKind
 from app.revisions.routes import router
 from app.settings import Settings
+from tests.jobs.conftest import postgres  # noqa: F401
 from tests.revisions.drafts import DRAFT, EXPIRE, EXPIRING, OPPOSED, body, edit, reply
 from tests.scripted import SCRIPTED, Scripted
 from tests.serving import serving
@@ -39,18 +40,23 @@ class Service:
         return self.client.get(f"/v1/documents/{document_id}{path}")
 
 
-@pytest.fixture(scope="module")
-def running(judges, tmp_path_factory):
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def running(request, judges, tmp_path_factory):
     service = Service()
     service.folder = tmp_path_factory.mktemp("documents")
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
     settings = Settings(
-        data_dir=service.folder, api_keys={"ours": ["our-key"], "theirs": ["their-key"]}, **SCRIPTED
+        database_url=url,
+        data_dir=service.folder,
+        api_keys={"ours": ["our-key"], "theirs": ["their-key"]},
+        **SCRIPTED,
     )
     with (
         service.model.serving(),
         serving(settings, judges, kinds=[RevisionKind()], routers=[router]) as service.client,
     ):
         service.client.headers["Authorization"] = "Bearer our-key"
+        service.db = service.client.app.state.jobs.db
         yield service
 
 
@@ -155,6 +161,11 @@ def test_deleting_a_document_leaves_none_of_its_text(service):
     assert service.client.delete(f"/v1/jobs/{job['id']}").status_code == 409
     assert service.client.delete(f"/v1/documents/{job['document_id']}").status_code == 204
     assert service.client.get(f"/v1/jobs/{job['id']}").status_code == 404
+    tables = Base.metadata.tables.values()
+    rows = service.db.read_blocking(
+        lambda session: [session.execute(table.select()).all() for table in tables]
+    )
+    assert not any("Zanzibar" in str(value) for table in rows for row in table for value in row)
     assert not any(
         b"Zanzibar" in file.read_bytes()
         for file in service.folder.glob("*.db*")
@@ -180,7 +191,7 @@ def test_pages_follow_one_another(service, id):
 
 
 def test_only_idle_documents_expire(service, id):
-    db = service.client.app.state.jobs.db
+    db = service.db
     assert db.write_blocking(lambda session: documents.expire(session, now() - timedelta(days=1))) == []
     assert id in db.write_blocking(lambda session: documents.expire(session, now()))
 

@@ -14,14 +14,16 @@ MOST_COMPARISONS = 2_500
 
 def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
     """The places of the items that stand in both, in order."""
-    numbers: dict[Hashable, int] = {}
-    left, right = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
+    shared = set(old) & set(new)
+    numbers = {item: number for number, item in enumerate(dict.fromkeys(old))}
+    old_places, new_places = ([at for at, item in enumerate(side) if item in shared] for side in (old, new))
+    left, right = [numbers[old[at]] for at in old_places], [numbers[new[at]] for at in new_places]
     if len(left) * len(right) <= _MOST_CELLS:
         steps = Indel.opcodes(left, right)
     else:
         steps = Levenshtein.opcodes(left, right, score_hint=64)
     return [
-        (step.src_start + offset, step.dest_start + offset)
+        (old_places[step.src_start + offset], new_places[step.dest_start + offset])
         for step in steps
         if step.tag == "equal"
         for offset in range(step.src_end - step.src_start)

@@ -39,6 +39,7 @@ def differences(old: Outline, new: Outline) -> list[Difference]:
         left, right = [i for i in gone if i not in moves], [j for j in come if j not in arrivals]
         changed = list(_changed_runs(before, after, left, right, region))
         found += with_spacing(changed, region, bool(gone), bool(come))
+    found = [each for each in found if each.old.of(old.text) != each.new.of(new.text)]
     found += moved_runs(before, after, moves)
     return sorted(rejoined(old, new, found), key=lambda each: (each.new, each.old))
 

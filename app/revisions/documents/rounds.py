@@ -129,7 +129,8 @@ def _start(session: Session, document: DocumentRow, number: int) -> Start:
     while lineage[-1]:
         lineage.append(rounds[lineage[-1]].from_round)
     # Rounds that were branched away from still own their ids, but a round's own ancestors have the last word.
-    points, conflicts = {}, {}
+    points: dict[str, Point] = {}
+    conflicts: dict[str, Conflict] = {}
     for among in (sorted(set(range(len(rounds))) - set(lineage)), lineage):
         points |= {point.id: point for point in items(session, document, PointRow, Point, among)}
         conflicts |= {each.id: each for each in items(session, document, ConflictRow, Conflict, among)}

@@ -23,8 +23,8 @@ class Prompter:
     def __init__(self, case: Case, desk: Desk, budget: int, run: Run) -> None:
         self._case, self._desk, self._budget, self._run = case, desk, budget, run
         frame = prompt_tokens(self._prompt(Assignment([], [], False), [], {})) + _FOR_FRAMES
-        # A fifth is kept for praise, rulings, and the faults of a reply.
-        self._room = (budget - frame) * 4 // 5
+        # Some room is kept for praise, rulings, and the faults of a reply.
+        self._room = max((budget - frame) * 4 // 5, budget - frame - 2_000)
         if self._room < _LEAST_ROOM:
             needed = frame + _LEAST_ROOM * 5 // 4
             detail = f"{budget:,} tokens are too few to revise in. Raise `max_context_tokens` to {needed:,}."
