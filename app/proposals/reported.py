@@ -35,7 +35,6 @@ def _as_pointer(place: Any) -> str:
         return json_pointer(*place)
     if not isinstance(place, str):
         return ""
-    place = place.removeprefix("#")
-    if place.startswith("/"):
-        return place
+    if place.startswith(("/", "#")):
+        return place.removeprefix("#")
     return json_pointer(*re.findall(r"[^./\[\]'\"]+", place.removeprefix("$")))

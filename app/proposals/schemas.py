@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from app.sources.schemas import SourceInput
 from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output, letters_of
@@ -59,6 +59,28 @@ class ProposalRequest(JobRequest):
     """How often the repair model may be asked."""
     use_tools: bool = False
     """Whether the operator's MCP servers may search the web and validate."""
+
+    @field_validator("component_research_results", mode="before")
+    @classmethod
+    def _null_means_none_found(cls, parts: Any) -> Any:
+        if not isinstance(parts, dict):
+            return parts
+        return {name: [] if found is None else found for name, found in parts.items()}
+
+    # Without these two, each member of the union would report a fault of its own.
+    @field_validator("research_plan", "prior_art_results", "criticism", "criticism_results", mode="before")
+    @classmethod
+    def _text_or_json(cls, notes: Any) -> Any:
+        if not isinstance(notes, str | dict | list):
+            raise ValueError("must be text, an object or a list")
+        return notes
+
+    @field_validator("json_schema", mode="before")
+    @classmethod
+    def _object_or_text(cls, schema: Any) -> Any:
+        if not isinstance(schema, dict | str | bool):
+            raise ValueError("must be a JSON Schema, as an object or as text")
+        return schema
 
     @model_validator(mode="after")
     def _one_profile(self) -> Self:

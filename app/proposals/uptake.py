@@ -11,7 +11,6 @@ from app.text.words import terms
 
 _MOST_NOTES = 30
 _CANDIDATES = 6
-_ALIKE = 0.3  # the similarity at which one shared word is enough
 _EMPTY_TERMS = frozenset(
     terms(
         "risk high low large small strategy proposal idea approach plan use make not no need problem concern"
@@ -23,7 +22,10 @@ _CONTRAST = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[^:;,(]{2,60}?(?=[:;,(]| [-–—] )|(?:[A-Z][\w.-]*+ ?){1,4}(?= [a-z])|\S+$")
-_EARLIER = re.compile(r"\b(?:prior|earlier|existing|previous|published)\b", re.IGNORECASE)
+_COMPARISON = re.compile(
+    r"\b(?:unlike|differ|whereas|instead|rather than|in contrast|compared|prior|earlier|existing|previous)",
+    re.IGNORECASE,
+)
 
 
 def warn_of_what_is_ignored(statements: Sequence[Statement], findings: Findings, run: Run) -> None:
@@ -63,7 +65,9 @@ def _speaks_of(matter: str, said: dict[str, frozenset[str]], shared_anyway: froz
     if 3 * shared[closest[0]] >= len(telling):
         return True
     target, *others = run.judges.embed([matter[:1_000], *closest])
-    return any(target @ vector >= _ALIKE for vector in others)
+    # The smaller the share of its words that a sentence has, the closer its meaning must be.
+    needed = (min(0.5, 0.1 + 0.05 * len(telling) / shared[text]) for text in closest)
+    return any(target @ vector >= least for vector, least in zip(others, needed, strict=True))
 
 
 def _is_named(work: Note, said: dict[str, frozenset[str]], shared_anyway: frozenset[str]) -> bool:
@@ -77,10 +81,7 @@ def _is_named(work: Note, said: dict[str, frozenset[str]], shared_anyway: frozen
 
 
 def _about_others(said: dict[str, frozenset[str]]) -> dict[str, frozenset[str]]:
-    compares = re.compile(
-        r"\b(?:unlike|differ|whereas|instead|rather than|in contrast|compared)", re.IGNORECASE
-    )
-    return {text: words for text, words in said.items() if compares.search(text) or _EARLIER.search(text)}
+    return {text: words for text, words in said.items() if _COMPARISON.search(text)}
 
 
 def _short(text: str) -> str:

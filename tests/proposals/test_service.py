@@ -37,6 +37,17 @@ def test_the_report_shows_what_a_repair_changed(client):
     assert "| `/staff` | `0` | `3` |" in report
 
 
+def test_each_outcome_is_counted_in_the_stats(client):
+    def counts():
+        figures = client.get("/v1/stats").json()["kinds"]["proposal"]
+        return [figures[name] for name in ("valid_at_first", "valid_after_repair", "invalid")]
+
+    before = counts()
+    for idea in ("A shop.", "A shop, at the second try.", "A hopeless shop."):
+        post(client, idea, schema=SHOP, component_research_results={"ovens": None})
+    assert counts() == [count + 1 for count in before]
+
+
 def test_a_proposal_stays_text_in_the_html_report(client):
     job = post(client, schema=SHOP, original_proposal={"<script>": 1}, model="none").json()
     page = client.get(f"/v1/jobs/{job['id']}/report?format=html").text
@@ -56,6 +67,7 @@ def test_the_example_succeeds_with_no_model(client):
         ({"model": "none"}, "model_required", "/model"),
         ({"schema": {"required": "name"}}, "invalid_schema", "/schema/required"),
         ({"schema": SHOP, "alpha_only": True}, "invalid_request", ""),
+        ({"schema": 5}, "invalid_request", "/schema"),
         ({"max_repairs": 4}, "invalid_request", "/max_repairs"),
         ({"component_names": ["weather"]}, "invalid_request", "/component_names/0"),
         (

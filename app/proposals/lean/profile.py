@@ -29,8 +29,8 @@ def lean_profile(
         schema["required"].append("alpha-only")
         schema["allOf"] = [schema.pop("then")]  # also while the flag is missing, so all errors show at once
         del schema["if"], schema["else"]
-    elif parts:
-        schema["allOf"] = [_filled(part) for part in PARTS if part in parts and part != "alphas"] or [True]
+    elif others := [part for part in PARTS if part in parts and part != "alphas"]:
+        schema["allOf"] = [_filled(part) for part in others]
     wanted = [part for part in PARTS if not parts or part in parts or part == "alphas"]
     return Profile(
         schema=schema,

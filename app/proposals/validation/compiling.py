@@ -40,7 +40,7 @@ def _by_draft(schema: Schema) -> rs.Validator:
     """A schema that names no draft is read as the newest one in which it is well formed."""
     if isinstance(schema, bool) or "$schema" in schema:
         return rs.validator_for(schema, **_OPTIONS)
-    refusals = []
+    refusals: list[rs.ValidationError] = []
     for draft in _NEWEST_FIRST:
         try:
             return draft(schema, **_OPTIONS)
