@@ -51,21 +51,22 @@ def tagged_sentences(paper):
 def fit(judges, data):
     roles = _fit_roles(judges, data)
 
-    def read(texts):
-        return read_opinions(judges, [(text, None) for text in texts], roles)
+    def read(texts, listed=None):
+        return read_opinions(judges, [(text, listed) for text in texts], roles)
 
-    def labelled(rows, yes):
-        pairs = zip(read([row["a"] for row in rows]), read([row["b"] for row in rows]), strict=True)
-        return [(pair, row["label"] == yes) for pair, row in zip(pairs, rows, strict=True)]
+    def labelled(name, yes, listed=None):
+        sides = (read([row[side] for row in data[name]], listed) for side in "ab")
+        return [((a, b), row["label"] == yes) for a, b, row in zip(*sides, data[name], strict=True)]
 
-    same = labelled(data["same_point_pairs"], "same") + 2 * labelled(data["own_same_point"], "same")
-    same = [(pair, label) for pair, label in same if may_be_same(*pair)]
-
+    same = labelled("same_point_pairs", "same") + labelled("own_same_point", "same")
+    opposed = labelled("own_conflicts", "conflict")
+    same += [(pair, False) for pair, conflicts in opposed if conflicts]
     # Nearly all pairs in real reviews are no conflict, and the model has to know that.
-    opposed = labelled(data["own_conflicts"], "conflict")
+    opposed += labelled("own_same_point", None) + labelled("own_same_point", None, "suggestion")
     for paper in data["review_cases"]:
         opinions = read([text for _, text, kind in tagged_sentences(paper) if kind != "note"])
         opposed += [(pair, False) for pair in combinations(opinions, 2)]
+    same = [(pair, label) for pair, label in same if may_be_same(*pair)]
     opposed = [
         (pair, label) for pair, label in opposed if may_conflict(*pair) and not opposed_verdicts(*pair)
     ]
@@ -73,8 +74,8 @@ def fit(judges, data):
     return ReviewJudge(
         judges,
         roles,
-        _fit_yes_or_no(judges, same_point_features, same, caution=0.2),
-        _fit_yes_or_no(judges, conflict_features, opposed, caution=0.0),
+        _fit_yes_or_no(judges, same_point_features, same, flexibility=0.15),
+        _fit_yes_or_no(judges, conflict_features, opposed, flexibility=1),
     )
 
 
@@ -82,18 +83,19 @@ def _fit_roles(judges, data):
     rows = [(row["a"], row["label"]) for row in data["own_roles"]]
     rows += [(text, kind) for paper in data["review_cases"] for _, text, kind in tagged_sentences(paper)]
     texts = [text[:400] for text, _ in rows]
-    model = LogisticRegression(C=1.5, max_iter=1000)
+    model = LogisticRegression(C=4, max_iter=1000)
     model.fit(role_features(texts, judges.embed(texts)), [ROLES.index(kind) for _, kind in rows])
     return Fitted(model.coef_, model.intercept_)
 
 
-def _fit_yes_or_no(judges, features_of, rows, *, caution):
-    """`caution` is taken off the log odds: a false yes does more harm than a missed one."""
+def _fit_yes_or_no(judges, features_of, rows, *, flexibility):
     features = features_of(judges, [pair for pair, _ in rows])
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
-    model = LogisticRegression(max_iter=1000).fit((features - mean) / spread, [label for _, label in rows])
+    model = LogisticRegression(C=flexibility, max_iter=1000).fit(
+        (features - mean) / spread, [label for _, label in rows]
+    )
     weights = model.coef_[0] / spread
-    bias = model.intercept_[0] - weights @ mean - caution
+    bias = model.intercept_[0] - weights @ mean
     return Fitted(np.stack([np.zeros_like(weights), weights]), np.array([0, bias]))
 
 

@@ -19,9 +19,9 @@ class _Aspect:
 
 _GRASP = r"(?:read|follow|understand|parse|grasp|digest|comprehend)\w*"
 _SET_OUT = r"(?:written|organi[sz]ed|structured|presented|explained)"
-_DONE = (
-    r"(?:explored|studied|proposed|done|used|known|published|considered|investigated|introduced|looked|tried)"
-)
+_DONE = r"(?:explored|studied|proposed|done|known|published|considered|investigated|introduced|looked|tried)"
+_NO_NOUN = r"(?![/-]| (?!and|or|to|in|here|as|for|about)\w)"  # "is new", but not "is a new column"
+_OUTLET = r"(?:publi\w+|accept\w+|merge\w*|ship\w*|journal|conference|venue|release|production)"
 _WORK = (
     r"(?:idea|approach|method|technique|algorithm|contribution|insight|framework|model|way|result|finding)s?"
 )
@@ -29,16 +29,19 @@ _WORK = (
 _ASPECTS = {
     "clarity": _Aspect(
         praise=any_of(
-            rf"(?:well|clearly|nicely|beautifully|carefully)[- ]{_SET_OUT}, {_SET_OUT} (?:\w+ )?(?:well|clearly)",
+            rf"(?:well|clearly|nicely|beautifully|carefully)[- ]{_SET_OUT}",
+            rf"{_SET_OUT} (?:\w+ )?(?:well|clearly)",
             rf"(?:easy|easily|straightforward|pleasure|pleasant|enjoyable|nice)[- ]to[- ]{_GRASP}",
             r"clear, readable, understandable, lucid, reads (?:\w+ )?well, enjoyed reading, good read",
+            r"clearly (?:and \w+ )?(?:explains|describes|presents)",
         ),
         blame=any_of(
             rf"(?:poorly|badly|hastily|sloppily)[- ]{_SET_OUT}",
-            rf"(?:hard|harder|difficult\w*|impossible|tough|struggled?|trouble|hard time)[- ](?:\w+[- ]){{0,3}}{_GRASP}",
+            rf"(?:hard|harder|difficult\w*|impossible|struggled?|trouble)[- ](?:\w+[- ]){{0,3}}{_GRASP}",
             r"unclear, confus\w+, unreadable, incomprehensible, disorgani[sz]ed, typos, sloppy, rushed",
             r"(?:grammatical|grammar|spelling|typographical) (?:errors|mistakes|issues), proof-?read\w*",
-            r"re-?writ(?:e|ten|ing), (?:more|some|needs?|be) polish\w*, (?:major|substantial|careful) (?:revision|editing)",
+            r"re-?writ(?:e|ten|ing)",
+            r"(?:more|some|needs?|be) polish\w*, (?:major|substantial|careful) (?:revision|editing)",
         ),
         topic=any_of(
             "writing, write-?up, presentation, clarity, readability, exposition, organi[sz]ation, prose"
@@ -46,15 +49,19 @@ _ASPECTS = {
     ),
     "novelty": _Aspect(
         praise=any_of(
-            r"novel, innovative, ingenious, creative, original(?! (?!and|contrib|idea|work|research|approach)\w)",
-            rf"new (?:\w+ ){{0,2}}{_WORK}, (?:is|are|seems?|appears?|not|nothing|anything|little) (?:\w+ ){{0,2}}new",
+            r"novel, innovative",
+            r"ingenious, creative, original(?! (?!and|contrib|idea|work|research|approach)\w)",
+            rf"new (?:\w+ ){{0,2}}{_WORK}",
+            rf"(?:is|are|seems?|appears?|not|nothing|anything|little) (?:\w+ ){{0,2}}new{_NO_NOUN}",
             r"the first (?:\w+ )?(?:to|time|work|paper|study|attempt)",
-            r"(?:presents?|provides?|is) (?:the )?first",
+            r"(?:presents?|provides?) (?:the )?first",
         ),
         blame=any_of(
             r"incremental, unoriginal, derivative of, well[- ]known, reinvent\w*",
-            rf"(?:already|previously) (?:been )?{_DONE}, ha(?:s|ve) (?:\w+ )?been (?:\w+ )?{_DONE}",
-            r"(?:straightforward|simple|trivial|minor|direct|mere) (?:extension|application|combination|modification)",
+            rf"(?:already|previously) (?:been )?{_DONE}",
+            rf"(?<!could )(?<!should )(?<!would )ha(?:s|ve) (?:\w+ )?been (?:\w+ )?{_DONE}",
+            r"(?:straightforward|trivial|minor|mere) (?:extension|application|combination|modification)",
+            r"simple (?:extension|combination)",
             r"similar to (?:\w+ ){0,3}(?:previous|prior|existing|earlier)",
         ),
         topic=any_of("novelty, novelties, originality"),
@@ -63,12 +70,12 @@ _ASPECTS = {
         praise=any_of(
             r"(?:recommend|vote|lean|suggest|argue)\w* (?:\w+ ){0,4}(?:accept\w*|publication|approv\w+)",
             r"(?:be|get) (?:accepted|published|approved), (?:clear|weak|strong) accept",
-            r"(?:ready|suitable|enough|sufficient|fit) (?:for|to) (?:the |be )?(?:publi\w+|accept\w+|merge\w*|ship\w*)",
-            r"(?:suitable|appropriate|fit|ready) for (?:\w+ ){0,2}(?:journal|conference|venue|release|production)",
+            rf"(?:ready|suitable|enough|sufficient|appropriate|fit) (?:for|to) (?:\w+ ){{0,2}}{_OUTLET}",
             r"(?:worthy of|deserves|merits|warrants) (?:publication|acceptance), lgtm",
         ),
         blame=any_of(
-            r"(?:recommend|vote|lean|suggest|argue)\w* (?:\w+ ){0,4}reject\w*, be rejected, (?:clear|weak|strong) reject"
+            r"(?:recommend|vote|lean|suggest|argue)\w* (?:\w+ ){0,4}reject\w*",
+            r"be rejected, (?:clear|weak|strong) reject",
         ),
         topic=any_of("(?!)"),
     ),
@@ -76,7 +83,8 @@ _ASPECTS = {
 
 _WHOLE = any_of(
     "paper, manuscript, article, document, draft, submission, text, spec, specification, proposal, report",
-    "overall, throughout, in general, writing, written, write-?up, presentation, presented, exposition, prose",
+    "overall, throughout, in general, writing, written",
+    "write-?up, presentation, presented, exposition, prose",
     "clarity, readability, organi[sz]ation",
 )
 # "Originality: ..." names the aspect and judges nothing.

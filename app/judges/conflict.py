@@ -15,7 +15,7 @@ from app.judges.opinions import (
     Opinion,
     Pair,
     amounts_differ,
-    cosines,
+    do_and_dont,
     inferences,
     opposed_verdicts,
     point_elsewhere,
@@ -29,7 +29,8 @@ MIN_SIMILARITY = 0.35
 _OPPOSED_VERDICTS = 0.9
 # Picks one of several options, where "add" or "document" leaves room for both.
 _CHOICE = any_of(
-    "use, using, switch, stay, stick, adopt, choose, pick, prefer, go with, set, make, store, keep, move, put",
+    "use, using, switch, stay, stick, adopt, choose, pick",
+    "prefer, go with, set, make, store, keep, move, put",
     "split, merge, combine, write, (?:should|must) be, instead, rather than, by default",
 )
 _AMOUNT_FAULT = any_of("too, missing, lacks?, unnecessary")
@@ -42,11 +43,12 @@ class Tension(NamedTuple):
     more_and_less: bool
     rival_amounts: bool
     rival_choices: bool
+    do_and_dont: bool
 
 
 def tension(a: Opinion, b: Opinion) -> Tension:
     roles = {a.role, b.role}
-    both_ask = roles == {"suggestion"}
+    both_ask = a.is_request and b.is_request and "strength" not in roles
     # To praise a thing is to ask that it be kept.
     pulls = [1 if side.role == "strength" else side.direction for side in (a, b)]
     return Tension(
@@ -54,6 +56,7 @@ def tension(a: Opinion, b: Opinion) -> Tension:
         more_and_less=pulls[0] * pulls[1] < 0 and _pull_counts(a, b),
         rival_amounts=both_ask and amounts_differ(a, b),
         rival_choices=both_ask and all(_CHOICE.search(plain(side.text)) for side in (a, b)),
+        do_and_dont=both_ask and do_and_dont(a, b),
     )
 
 
@@ -82,9 +85,14 @@ def conflict(judges: Judges, pairs: Sequence[Pair], model: Fitted) -> list[float
 
 
 def conflict_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:
-    matters = cosines(judges, [(bare(a.text), bare(b.text)) for a, b in pairs])
-    rows = [
-        [*tension(a, b), similarity(a, b), matter, *shared_subject(a, b)]
-        for (a, b), matter in zip(pairs, matters, strict=True)
-    ]
-    return np.hstack([np.array(rows, dtype=np.float32), inferences(judges, pairs)])
+    vectors = judges.embed([bare(side.text) for pair in pairs for side in pair])
+    matters = (vectors[0::2] * vectors[1::2]).sum(axis=1)
+    rows = []
+    for (a, b), matter in zip(pairs, matters, strict=True):
+        reasons, (narrow, wide) = tension(a, b), shared_subject(a, b)
+        pull_apart = reasons.more_and_less or reasons.do_and_dont
+        head = len(a.head & b.head) / max(len(a.head | b.head), 1)
+        rows.append(
+            [*reasons, similarity(a, b), matter, narrow, wide, head, pull_apart * narrow, pull_apart * head]
+        )
+    return np.hstack([np.array(rows, dtype=np.float32), inferences(judges, pairs)[:, 1:]])

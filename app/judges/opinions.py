@@ -10,8 +10,8 @@ from app.judges.aspects import verdicts
 from app.judges.encoder import Floats
 from app.judges.fitted import Fitted
 from app.judges.panel import Judges
-from app.judges.roles import ROLES, Role, role_features
-from app.judges.wording import direction, subject_of
+from app.judges.roles import ROLES, Role, is_request, role_features
+from app.judges.wording import FORBIDS, OPEN_ENDED, direction, head_of, plain, subject_of
 from app.text.quantities import Quantity, quantities
 from app.text.words import terms
 
@@ -20,7 +20,8 @@ _READ_CHARACTERS = 400
 # The odds that a statement is what the list it stands in says. Its own words can still outweigh that.
 _TRUST_IN_LIST = 8.0
 _PLACE = re.compile(
-    r"\b(fig|tab|sec|eq|step|page|line|chapter|appendix|theorem|lemma|paragraph)[a-z]{0,6}\.? ?(\d[\d.]{0,8}(?<!\.))"
+    r"\b(fig|tab|sec|eq|step|page|line|chapter|appendix|theorem|lemma|paragraph)"
+    r"(?:ure|le|tion|uation)?s?\.? ?(\d[\d.]{0,8}(?<!\.))"
 )
 
 
@@ -30,9 +31,13 @@ class Opinion:
     vector: Floats
     roles: dict[Role, float]  # the probability of each
     verdicts: dict[str, int]  # on the work as a whole
+    is_request: bool  # by its wording, or else by its role
+    is_open_ended: bool
+    forbids: bool
     direction: int  # asks for more (1) or less (-1)
     terms: frozenset[str]
     subject: frozenset[str]  # the terms that neither judge nor ask
+    head: frozenset[str]  # the first phrase of the subject
     places: frozenset[tuple[str, str]]  # such as ("fig", "2")
     amounts: list[Quantity]
 
@@ -78,9 +83,13 @@ def _opinion(text: str, vector: Floats, roles: dict[Role, float]) -> Opinion:
         vector=vector,
         roles=roles,
         verdicts=verdicts(text),
+        is_request=is_request(text) or roles["suggestion"] > 0.5,
+        is_open_ended=bool(OPEN_ENDED.match(plain(text))),
+        forbids=bool(FORBIDS.search(plain(text))),
         direction=direction(text),
         terms=frozenset(terms(text)),
         subject=subject_of(text),
+        head=head_of(text),
         places=frozenset(_PLACE.findall(text.lower())),
         amounts=quantities(_PLACE.sub(" ", text.lower())),
     )
@@ -114,23 +123,21 @@ def amounts_differ(a: Opinion, b: Opinion) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
+def do_and_dont(a: Opinion, b: Opinion) -> bool:
+    return a.is_request and b.is_request and a.forbids != b.forbids and a.direction != b.direction
+
+
 def opposed_verdicts(a: Opinion, b: Opinion) -> list[str]:
     return [aspect for aspect, sign in a.verdicts.items() if b.verdicts.get(aspect) == -sign]
 
 
 def inferences(judges: Judges, pairs: Sequence[Pair]) -> Floats:
-    """The log odds of entailment and of contradiction against neither, from the longer text to the shorter.
+    """The probability of entailment, then the log odds of entailment and of contradiction against neither.
 
-    Asking the other way round as well doubles the cost, and gained nothing.
+    The longer text is the premise. Asking the other way round as well doubles the cost, and gained nothing.
     """
     asked = [sorted((a.text, b.text), key=lambda text: (-len(text), text)) for a, b in pairs]
     logs = np.log(
         np.array(judges.entailment([(long, short) for long, short in asked]), dtype=np.float32) + 1e-6
     )
-    odds: Floats = logs[:, [0, 2]] - logs[:, [1]]
-    return odds
-
-
-def cosines(judges: Judges, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    vectors = judges.embed([text for pair in pairs for text in pair])
-    return [float(cosine) for cosine in (vectors[0::2] * vectors[1::2]).sum(axis=1)]
+    return np.hstack([np.exp(logs[:, [0]]), logs[:, [0, 2]] - logs[:, [1]]])

@@ -14,6 +14,8 @@ from app.revisions.critiques.stances import Stance, are_comparable
 _NEIGHBOURS = 20
 _MISSES = 2
 _PASSES = 5
+_BAR, _HIGH_BAR = 0.5, 0.8
+_MANY_TERMS = 7
 
 
 def group(
@@ -54,7 +56,7 @@ def group(
         pairs = sorted({(min(pair), max(pair)) for pair in wishes.items()})
         chances = judge.same_point([(stances[a].opinion, stances[b].opinion) for a, b in pairs])
         for chance, (a, b) in sorted(zip(chances, pairs, strict=True), key=lambda judged: -judged[0]):
-            if chance <= 0.5:
+            if chance <= _bar(stances[a], stances[b], sections):
                 apart.add(frozenset((a, b)))
                 misses[a] += wishes.get(a) == b
                 misses[b] += wishes.get(b) == a
@@ -64,6 +66,17 @@ def group(
                 )
                 groups[stays] += groups.pop(joins)
     return list(groups.values())
+
+
+def _bar(a: Stance, b: Stance, sections: Sections) -> float:
+    """A critic seldom says one thing twice, and long remarks on one draft look alike through its topic."""
+    one_critic = bool(a.remarks and b.remarks) and len(a.critics | b.critics) == 1
+    ours, theirs = a.opinion.subject, b.opinion.subject
+    topical = [sections.is_topic(term) for term in ours & theirs]
+    by_topic = max(len(ours), len(theirs)) >= _MANY_TERMS and 2 * sum(topical) > len(topical)
+    if by_topic and (a.kind == "note") != (b.kind == "note"):
+        return 1  # a recap has the draft's topic in common with every remark
+    return _HIGH_BAR if one_critic or by_topic else _BAR
 
 
 def _claim_to_lead(stance: Stance, members: list[int]) -> tuple[bool, int, int]:

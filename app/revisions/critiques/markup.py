@@ -22,7 +22,7 @@ _FIELDS = ("section", "category", "priority", "description", "rationale", "reaso
 _SCORE = re.compile(r"(overall|final|total)?(?:score|rating)")
 _VERDICT = re.compile(r"(?:overall|final)?(?:verdict|decision|recommendation)")
 
-_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})\s*([^`\s]*)\s*$")
+_FENCE = re.compile(r"\s*+(?:`{3,}+|~{3,}+)\s*+[^`\s]*+\s*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\(?\d{1,3}[.)])\s+")
 _RULE = re.compile(r"[-=*_\s]{3,}")
@@ -41,6 +41,7 @@ class Passage:
     heading: str | None = None  # the heading above it, where that names no list
     is_item: bool = False
     has_code: bool = False
+    field_lines: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -83,6 +84,9 @@ class Review:
         yield from self._finished
 
     def _begin(self, *, is_item: bool = False, in_block: bool = False) -> None:
+        if not self._passage.text and self._passage.field_lines:
+            # With nothing to describe, they were the critic's words and no fields.
+            self._passage.lines, self._passage.fields = self._passage.field_lines, {}
         if self._passage.text:
             self._finished.append(self._passage)
         self._passage = Passage([], self._kind, self._heading, is_item or in_block)
@@ -141,6 +145,7 @@ class Review:
             self._read_inline(value)
         elif value:
             self._passage.fields[name] = value.strip("*_`[] ")
+            self._passage.field_lines.append(f"{name.title()}: {value}")
         else:
             self._awaited = name
         return True

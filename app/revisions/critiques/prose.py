@@ -12,17 +12,19 @@ from app.revisions.critiques.reading import Remark
 from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Kind, leading_kind
 
 _MAX_SENTENCES = 4
+_SURE_NOTE = 0.6
 _CHANGES_SUBJECT = re.compile(
     r"\W*(?:also|additionally|in addition|further(?:more)?|moreover|second(?:ly)?|third(?:ly)?|next|lastly"
     r"|finally|another|separately|overall|i also)\b"
 )
 _GOES_ON = re.compile(
     r"\W*(?:(?:this|these|that)\b(?! (?:paper|manuscript|article|study|work|draft|document|report|case)\b)"
-    r"|(?:such|for (?:example|instance)|e\.g|in particular|specifically|otherwise|if (?:so|yes|not)|do you mean"
-    r"|does (?:that|this)|only then|instead)\b)"
+    r"|(?:such|for (?:example|instance)|e\.g|in particular|specifically|otherwise|if (?:so|yes|not)"
+    r"|do you mean|does (?:that|this)|only then|instead)\b)"
 )
 _REFERS_BACK = re.compile(
-    r"\b(?:them|here|instead|one\W*$|(?:this|these|that|it)(?=\W*$| (?:is|be|could|should|with|to|in|up|by|out)\b))"
+    r"\b(?:them|here|instead|one\W*$"
+    r"|(?:this|these|that|it)(?=\W*$| (?:is|be|could|should|with|to|in|up|by|out)\b))"
 )
 _EMPTY_IT = re.compile(r"\bit (?:is|would|could|might|may)\b")
 
@@ -41,7 +43,9 @@ def sort_prose(remarks: Sequence[Remark], judge: ReviewJudge) -> list[Remark]:
     position = 0
     for paragraph in paragraphs:
         read = [(text, next(opinions)) for text in paragraph.sentences]
-        sentences = [_Sentence(text, paragraph.kind or opinion.role, opinion) for text, opinion in read]
+        sentences = [
+            _Sentence(text, paragraph.kind or _kind(opinion, paragraph), opinion) for text, opinion in read
+        ]
         for thread in _threads(sentences, paragraph.in_item):
             position += 1
             kind = leading_kind(sentence.kind for sentence in thread)
@@ -57,6 +61,13 @@ def sort_prose(remarks: Sequence[Remark], judge: ReviewJudge) -> list[Remark]:
     return done
 
 
+def _kind(opinion: Opinion, paragraph: Remark) -> Kind:
+    """Critics keep their bullets for what they want changed, so a doubtful note there is not one."""
+    if opinion.role == "note" and paragraph.in_item and opinion.roles["note"] < _SURE_NOTE:
+        return "weakness" if opinion.roles["weakness"] > opinion.roles["suggestion"] else "suggestion"
+    return opinion.role
+
+
 def _threads(sentences: list[_Sentence], in_item: bool) -> Iterator[list[_Sentence]]:
     thread = sentences[:1]
     for sentence in sentences[1:]:
@@ -70,13 +81,13 @@ def _threads(sentences: list[_Sentence], in_item: bool) -> Iterator[list[_Senten
 
 def _continues(thread: list[_Sentence], sentence: _Sentence, in_item: bool) -> bool:
     before, last = leading_kind(earlier.kind for earlier in thread), thread[-1]
-    wording = plain(sentence.text)
+    wording = plain(sentence.opinion.text)
     goes_on = bool(_GOES_ON.match(wording))
     if "strength" in (before, sentence.kind):
         return goes_on and before == sentence.kind
     if before == "note":
         # A complaint is of no use without the quotation or the fact that it is about.
-        quotes = len(plain(last.text).strip()) < len(last.text) / 2
+        quotes = len(plain(last.opinion.text).strip()) < len(last.opinion.text) / 2
         return sentence.kind != "note" and (goes_on or quotes)
     if goes_on or sentence.kind == "note" or _CHANGES_SUBJECT.match(wording):
         return goes_on
@@ -85,5 +96,10 @@ def _continues(thread: list[_Sentence], sentence: _Sentence, in_item: bool) -> b
     closeness = max(similarity(earlier.opinion, sentence.opinion) for earlier in thread)
     if last.kind == "weakness" and sentence.kind == "suggestion":
         shares_words = any(earlier.opinion.subject & sentence.opinion.subject for earlier in thread)
-        return in_item or shares_words or closeness >= 0.25
+        return (
+            in_item
+            or shares_words
+            or bool(re.search(r"\bit\b", _EMPTY_IT.sub("", wording)))
+            or closeness >= 0.25
+        )
     return closeness >= (0.3 if in_item else 0.5 if last.kind != sentence.kind else 0.6)

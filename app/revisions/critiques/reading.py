@@ -1,13 +1,14 @@
 """Critiques, however they were written, as one list of remarks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from app.revisions.critiques.markup import Passage, Review
 from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Category, Critique, Kind
-from app.revisions.critiques.scores import leading_score
-from app.text.sentences import sentences
+from app.revisions.critiques.scores import stated_score
+from app.revisions.critiques.splitting import review_sentences
 from app.wire import letters_of
 
 _CATEGORIES: dict[str, Category] = {letters_of(category): category for category in get_args(Category)}
@@ -43,7 +44,10 @@ class Reading:
 def read(critique: Critique) -> Reading:
     review = Review(critique.text or "")
     remarks = list(remarks_in(critique, review))
-    score = review.score if critique.score is None else critique.score
+    in_passing = (
+        stated_score(text) for remark in remarks if not remark.is_listed for text in remark.sentences
+    )
+    score = next((score for score in (critique.score, review.score, *in_passing) if score is not None), None)
     filled = critique.model_copy(update={"score": score, "verdict": critique.verdict or review.verdict})
     return Reading(filled, remarks)
 
@@ -67,7 +71,7 @@ def _remark(critic: str, passage: Passage) -> Remark:
     whole = passage.is_item and (passage.kind is not None or passage.has_code)
     remark = Remark(
         critic,
-        (passage.text,) if whole else tuple(sentences(passage.text) or [passage.text]),
+        (passage.text,) if whole else tuple(review_sentences(passage.text)),
         passage.kind,
         is_listed=passage.kind is not None,
         heading=passage.heading,
@@ -85,7 +89,6 @@ def _remark(critic: str, passage: Passage) -> Remark:
 
 
 def _priority(written: str) -> int:
-    number, _ = leading_score(written.lstrip("Pp").partition("/")[0])
-    if number is not None:
-        return min(max(round(number), 1), 5)
+    if number := re.match(r"[Pp]?(\d{1,3})", written):
+        return min(max(int(number[1]), 1), 5)
     return _PRIORITIES.get(letters_of(written.partition(" ")[0]), DEFAULT_PRIORITY)

@@ -18,13 +18,14 @@ _PART = ("section", "chapter", "part", "paragraph")
 _WHOLE_DRAFT = ("", "general", "overall", "all", "global", "none", "n a", "whole document", "entire document")
 # A term in this many sections says nothing about which is meant, and would only cost time.
 _MAX_SECTIONS_PER_TERM = 50
+_TOPIC_USES = 4
 
 _Key = tuple[str, ...]
 
 
 class Sections:
     def __init__(self, sections: Sequence[tuple[str, str]]) -> None:
-        self._titles = {title for title, _ in sections if title}
+        self._titles = {title: terms(_NUMBERING.sub("", title)) for title, _ in sections if title}
         self._by_name: dict[_Key, str] = {}
         self._by_number: dict[str, str] = {}
         self._by_term: dict[str, Counter[str]] = defaultdict(Counter)
@@ -47,6 +48,10 @@ class Sections:
         for phrase in _phrases(text):
             self._by_phrase[phrase].add(title)
 
+    def is_topic(self, term: str) -> bool:
+        """Whether the draft uses the term so often that any remark on it might."""
+        return self._by_term.get(term, Counter()).total() >= _TOPIC_USES
+
     def __contains__(self, title: str | None) -> bool:
         return title in self._titles
 
@@ -68,20 +73,22 @@ class Sections:
 
     def likeliest(self, text: str) -> str | None:
         """The section whose title or rarer words the text uses, if one stands out."""
-        subject = subject_of(text[:_READ_CHARACTERS])
-        evidence: dict[str, float] = defaultdict(float)
+        text = text[:_READ_CHARACTERS]
+        opening = _key(text)
+        for length in range(_MAX_TITLE_WORDS, 0, -1):
+            if title := self._by_name.get(opening[:length]):
+                return title
+        subject = subject_of(text)
+        evidence: Counter[str] = Counter()
         for term in sorted(subject):
             counts = self._by_term.get(term, Counter())
             if len(counts) <= _MAX_SECTIONS_PER_TERM:
                 for title, count in counts.items():
-                    in_title = term in _key(title) and len(_key(title)) <= _MAX_TITLE_WORDS
-                    evidence[title] += (1 + math.log(count) / 2 + 2 * in_title) / len(counts)
-        (best, title), (second, _) = [
-            *sorted(((e, t) for t, e in evidence.items()), reverse=True),
-            (0, ""),
-            (0, ""),
-        ][:2]
-        return title if best >= max(2 * second, 0.5 * math.sqrt(len(subject)), 1) else None
+                    evidence[title] += round(100 * (1 + math.log(count) / 2) / len(counts))
+        for title in evidence:
+            evidence[title] += 200 * subject.issuperset(self._titles[title])
+        (title, best), (_, second) = [*evidence.most_common(2), ("", 0), ("", 0)][:2]
+        return title if best >= max(2 * second, 60 * math.sqrt(len(subject)), 100) else None
 
     def _mentioned(self, text: str) -> str | None:
         found = {self._by_number.get(number) for number in _NUMBERED.findall(text)}

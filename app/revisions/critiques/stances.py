@@ -21,7 +21,7 @@ SIDES: dict[Kind, Side] = {
     "note": "neither",
 }
 # A sentence of prose may be merged as any kind that is at least this likely.
-_PLAUSIBLE = 0.1
+_PLAUSIBLE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Stance:
     section: str | None  # only where the critic pointed at one
     remarks: list[Remark]  # in the same words
     earlier: Point | None
-    is_readable: bool
+    is_judged: bool  # false for a caption or another language: those merge only with the same words
 
     @property
     def critics(self) -> set[str]:
@@ -70,9 +70,23 @@ def stances_of(
         [(text, None if guess else kind) for (text, kind, *_), guess in zip(drafts, guessed, strict=True)]
     )
     return [
-        Stance(text, kind, opinion, _sides(kind, opinion, guess), section, same, point, is_english(text))
+        Stance(
+            text,
+            kind,
+            opinion,
+            _sides(kind, opinion, guess),
+            section,
+            same,
+            point,
+            _is_judged(text, kind, guess),
+        )
         for (text, kind, section, same, point), opinion, guess in zip(drafts, opinions, guessed, strict=True)
     ]
+
+
+def _is_judged(text: str, kind: Kind, is_guessed: bool) -> bool:
+    leads_in = kind == "note" and (text.endswith(":") or not is_guessed)
+    return not leads_in and is_english(text)
 
 
 def _sides(kind: Kind, opinion: Opinion, is_guessed: bool) -> frozenset[Side]:
@@ -85,6 +99,6 @@ def _folded(text: str) -> str:
 
 
 def are_comparable(a: Stance, b: Stance, sections: Sections) -> bool:
-    """Not when the judges cannot read one, or the critics point at two different sections."""
+    """Not when either is kept from the judges, or the critics point at two different sections."""
     elsewhere = a.section != b.section and a.section in sections and b.section in sections
-    return a.is_readable and b.is_readable and not elsewhere
+    return a.is_judged and b.is_judged and not elsewhere

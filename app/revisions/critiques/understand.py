@@ -54,14 +54,10 @@ def validate(critiques: Sequence[Critique], settings: Settings) -> None:
 
 
 def understand(
-    critiques: Sequence[Critique],
-    sections: Sequence[tuple[str, str]],
-    earlier: Earlier,
-    run: Run,
-    judge: ReviewJudge | None = None,
+    critiques: Sequence[Critique], sections: Sequence[tuple[str, str]], earlier: Earlier, run: Run
 ) -> Understanding:
-    """Blocks. `sections` are the draft's titles and texts; `judge` is for trying other weights."""
-    judge = judge or ReviewJudge(run.judges)
+    """Blocks. `sections` are the draft's titles and texts."""
+    judge = ReviewJudge(run.judges)
     readings = [_checked(read(critique), index, run) for index, critique in enumerate(critiques)]
     readings.sort(key=lambda reading: (reading.critique.critic, reading.critique.model_dump_json()))
     critics = list(_critics(readings))

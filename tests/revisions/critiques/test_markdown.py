@@ -1,0 +1,148 @@
+import pytest
+
+REVIEW = """\
+## Strengths
+- The endpoints are named consistently.
+- Good diagrams. They show every queue.
+
+## Weaknesses
+1. Tokens never expire.
+2. Nothing is said about backups,
+   although the data cannot be rebuilt.
+
+## Suggestions
+
+### Suggestion 1
+- **Section:** Storage
+- **Category:** Code Quality
+- **Priority:** 1
+- **Description:** Split the repository class.
+
+### Suggestion 2
+**Section**: General
+**Category**: clarity
+**Priority**: 4 (minor)
+**Description**: Define the abbreviations.
+
+## Overall Score
+**Score:** 8/10
+"""
+SECTIONS = [("1. Auth", "Callers sign in."), ("2. Storage", "Rows live in one table.")]
+
+
+def digest(understanding):
+    return [(p.kind, p.text, p.category, p.section, p.priority) for p in understanding.points]
+
+
+def kinds(understanding):
+    return {point.text: point.kind for point in understanding.points}
+
+
+def test_all_of_the_format_is_read(read):
+    result = read(ana={"text": REVIEW}, sections=SECTIONS)
+    assert result.scores.by_critic == {"ana": 80}
+    assert digest(result) == [
+        ("suggestion", "Split the repository class.", "code_quality", "2. Storage", 1),
+        (
+            "weakness",
+            "Nothing is said about backups,\nalthough the data cannot be rebuilt.",
+            None,
+            None,
+            None,
+        ),
+        ("weakness", "Tokens never expire.", None, None, None),
+        ("strength", "Good diagrams. They show every queue.", None, None, None),
+        ("strength", "The endpoints are named consistently.", None, None, None),
+        ("suggestion", "Define the abbreviations.", "clarity", None, 4),
+    ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f"```markdown\n{REVIEW}```",
+        f"```\n# Review\n\n{REVIEW}\n```\n",
+        f"~~~md\n{REVIEW}",
+        "\ufeff" + REVIEW.replace("\n", "\r\n"),
+        REVIEW.replace("## Strengths", "**Strengths:**").replace("## Weaknesses", "WEAKNESSES"),
+        REVIEW.replace("## Strengths", "## 1. Key strengths").replace("## Weaknesses", "Cons:"),
+        REVIEW.replace("**Description:** ", "**Description:**\n").replace("- **", "* **"),
+    ],
+)
+def test_the_same_review_saved_another_way(read, saved):
+    assert read(ana={"text": saved}, sections=SECTIONS) == read(ana={"text": REVIEW}, sections=SECTIONS)
+
+
+def test_words_around_the_fence_are_kept_as_notes(read):
+    result = read(ana={"text": f"Here is my review:\n\n```markdown\n{REVIEW}```\n\nThanks for sharing it."})
+    assert [p.text for p in result.points if p.kind == "note"] == [
+        "Here is my review:",
+        "Thanks for sharing it.",
+    ]
+    assert (len(result.points), result.scores.mean) == (8, 80)
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("**Score**: 8/10", 80),
+        ("## Overall Score\n\n72", 72),
+        ("## Overall Score: **72/100**", 72),
+        ("Rating (out of 5): 4", 80),
+        ("Overall score: 60\nScore: 90", 60),
+        ("A fine start. I would give it 7/10.", 70),
+        ("A fine start. Score: 65.", 65),
+        ("Overall, 3/10 tests fail.", None),
+        ("## Overall Score\napprove with reservations", None),
+        ("Score: 250", None),
+        ("The score of 90 in the table is wrong.", None),
+    ],
+)
+def test_a_score_is_read_and_never_made_up(read, text, score):
+    assert read(ana={"text": text}).scores.mean == score
+
+
+def test_a_verdict_in_the_text_is_kept(read):
+    assert read(ana={"text": "Recommendation: major revision"}).summaries[0].verdict == "major revision"
+
+
+def test_the_score_field_wins_over_the_text(read):
+    assert read(ana={"score": 0, "text": REVIEW}).scores.mean == 0
+
+
+def test_code_in_a_suggestion_stays_in_it(read):
+    code = "```python\n# Strengths\nretry(3)\n```"
+    result = read(ana={"text": f"## Suggestions\n### Suggestion 1\nDescription: Retry like this:\n{code}"})
+    assert kinds(result) == {f"Retry like this:\n{code}": "suggestion"}
+
+
+def test_a_nested_list_belongs_to_its_item(read):
+    result = read(ana={"text": "## Suggestions\n- Document the limits:\n  - size\n  - rate\n- Fix the logo."})
+    assert set(kinds(result)) == {"Document the limits:\n- size\n- rate", "Fix the logo."}
+
+
+def test_a_list_with_no_bullets_has_an_entry_on_each_line(read):
+    result = read(ana={"text": "Weaknesses:\nNo backups\nThe logo is blurry\n\nStrengths:\nShort"})
+    assert kinds(result) == {"No backups": "weakness", "The logo is blurry": "weakness", "Short": "strength"}
+
+
+def test_another_heading_ends_a_list(read):
+    result = read(ana={"text": "## Weaknesses\n- No backups.\n## Closing\nThank you for the draft."})
+    assert kinds(result) == {"No backups.": "weakness", "Thank you for the draft.": "note"}
+
+
+def test_labelled_lines_one_after_another(read):
+    result = read(
+        ana={"text": "Pros: it fits on a page.\nCons: it runs on one host.\nSuggestion: fix the logo."}
+    )
+    assert list(kinds(result).values()) == ["suggestion", "weakness", "strength"]
+
+
+def test_fields_under_a_plain_item(read):
+    (point,) = read(ana={"text": "## Suggestions\n- Fix the logo.\n  Priority: high"}).points
+    assert (point.text, point.priority) == ("Fix the logo.", 2)
+
+
+def test_a_field_with_nothing_to_describe_is_not_lost(read):
+    result = read(ana={"text": "## Suggestions\n- Section: needs a better title."})
+    assert kinds(result) == {"Section: needs a better title.": "suggestion"}

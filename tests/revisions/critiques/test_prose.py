@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.text.words import words
+
+REVIEW = """\
+Thank you for inviting me to review this manuscript. The authors describe a survey of beekeepers
+in two valleys.
+
+The figures are excellent. The response rate is not reported. Please give it for each valley.
+
+- “Losses doubled within a single season” - This claim is not supported by the table.
+- Why were small apiaries excluded? Also, the map has no scale.
+"""
+SECTIONS = [
+    ("Introduction", "Bees pollinate orchards."),
+    ("Methods", "We posted a questionnaire to every registered keeper."),
+    ("Results and discussion", "Losses doubled within a single season."),
+]
+
+
+def test_a_peer_review_becomes_notes_and_points(read):
+    points = read(ana={"text": REVIEW}).points
+    assert [(point.kind, point.text) for point in points] == [
+        ("suggestion", "The response rate is not reported. Please give it for each valley."),
+        ("suggestion", "Why were small apiaries excluded?"),
+        ("weakness", "“Losses doubled within a single season” - This claim is not supported by the table."),
+        ("weakness", "Also, the map has no scale."),
+        ("strength", "The figures are excellent."),
+        ("note", "Thank you for inviting me to review this manuscript."),
+        ("note", "The authors describe a survey of beekeepers\nin two valleys."),
+    ]
+    assert len(points[0].statements) == 2
+
+
+def test_a_request_on_another_matter_is_its_own_point(read):
+    assert len(read(ana={"text": "Passwords are not hashed. Add a table of contents."}).points) == 2
+
+
+def test_a_quotation_is_not_cut_at_its_full_stops(read):
+    text = "The line “It failed. We tried again.” should be reworded."
+    assert [said.text for said in read(ana={"text": text}).points[0].statements] == [text]
+
+
+@pytest.mark.parametrize(
+    ("fields", "section"),
+    [
+        ({"suggestions": [{"text": "Say more.", "section": "the methods section"}]}, "Methods"),
+        ({"suggestions": [{"text": "Say more.", "section": "Appendix"}]}, "Appendix"),
+        ({"text": "In the Discussion, please compare with other countries."}, "Results and discussion"),
+        ({"text": "Methods:\n- Please say when this was done."}, "Methods"),
+        ({"weaknesses": ["The introduction is too short."]}, "Introduction"),
+        ({"weaknesses": ['"doubled within a single season" is an exaggeration.']}, "Results and discussion"),
+        ({"weaknesses": ["The questionnaire is not attached."]}, "Methods"),
+        ({"suggestions": ["Name the funder."]}, None),
+        ({"strengths": ["The paper is well written."]}, None),
+    ],
+)
+def test_the_section_that_a_point_is_about(read, fields, section):
+    assert read(ana=fields, sections=SECTIONS).points[0].section == section
+
+
+def test_another_language_still_gets_a_decision_and_a_warning(read, run):
+    text = "Die Einleitung ist viel zu lang und wiederholt sich ständig."
+    (point,) = read(ana={"text": text}, bo={"text": text}).points
+    assert (point.needs_decision, point.supporters) == (True, ["ana", "bo"])
+    assert [warning.code for warning in run.warnings] == ["critique_not_english"] * 2
+
+
+def test_an_empty_critique_is_warned_of(read, run):
+    assert read(ana={"text": " "}).points == []
+    assert [(warning.code, warning.pointer) for warning in run.warnings] == [
+        ("empty_critique", "/critiques/0")
+    ]
+
+
+LAYOUT = [
+    "",
+    "- ",
+    "  - ",
+    "1. ",
+    "## Weaknesses\n",
+    "### Suggestion 1\n",
+    "Description: ",
+    "```\n",
+    "\n",
+    "Pros: ",
+]
+SAID = ["Kiwis rot.", "Add plums", "“Figs” (are. Odd", "pears:", "**Limes**", "Why dates?", '"Melons. " Yes']
+
+
+@given(st.lists(st.tuples(st.sampled_from(LAYOUT), st.sampled_from(SAID)), max_size=7))
+def test_no_statement_is_lost_whatever_the_layout(read, lines):
+    points = read(ana={"text": "\n".join(layout + said for layout, said in lines)}).points
+    kept = [word for point in points for statement in point.statements for word in words(statement.text)]
+    written = [word for _, said in lines for word in words(said)]
+    assert all(kept.count(word) == written.count(word) for word in written)
