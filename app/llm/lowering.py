@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-import jsonschema_rs
-
-Schema = dict[str, Any]
+from app.llm.optional_as_null import Schema, all_required, restored
 
 _MAX_NODES = 1_000  # references are written out, which can multiply a schema
 _MAX_DEPTH = 20
@@ -47,7 +45,7 @@ class Lowered:
 
     def restore(self, value: Any) -> Any:
         """Takes out the nulls that stand for absent properties, and respells enum values."""
-        return _restored(value, self._shape)
+        return restored(value, self._shape)
 
 
 class _Inexpressible(Exception):
@@ -63,7 +61,7 @@ def lower(schema: Schema | bool, dialect: Dialect) -> Lowered | None:
     too_loose = dialect.max_optional is not None and lowering.optional > dialect.max_optional
     if not shape or too_loose or (shape.get("type") != "object" and not dialect.open_values):
         return None
-    return Lowered(_all_required(shape) if dialect.all_required else shape, lowering.exact, shape)
+    return Lowered(all_required(shape) if dialect.all_required else shape, lowering.exact, shape)
 
 
 class _Lowering:
@@ -228,43 +226,3 @@ def _names(schema: Any) -> Iterator[str]:
                 yield word
             elif word not in ("enum", "const", "type", "default", "examples"):
                 yield from _names(value)
-
-
-def _all_required(shape: Schema) -> Schema:
-    if "anyOf" in shape:
-        return shape | {"anyOf": [_all_required(branch) for branch in shape["anyOf"]]}
-    if "items" in shape:
-        return shape | {"items": _all_required(shape["items"])}
-    if "properties" not in shape:
-        return shape
-    properties = {name: _all_required(value) for name, value in shape["properties"].items()}
-    for name, value in properties.items():
-        if name not in shape["required"] and not _allows_null(value):
-            properties[name] = _described(
-                _union([value, {"type": "null"}]), value if "anyOf" in value else {}
-            )
-    return shape | {"properties": properties, "required": list(properties)}
-
-
-def _allows_null(shape: Schema) -> bool:
-    return not shape or any(branch.get("type") == "null" for branch in shape.get("anyOf", [shape]))
-
-
-def _restored(value: Any, shape: Schema) -> Any:
-    if "anyOf" in shape:
-        readings = ((branch, _restored(value, branch)) for branch in shape["anyOf"])
-        return next((read for branch, read in readings if jsonschema_rs.is_valid(branch, read)), value)
-    if isinstance(value, list) and "items" in shape:
-        return [_restored(item, shape["items"]) for item in value]
-    if isinstance(value, dict) and "properties" in shape:
-        known = shape["properties"]
-        return {
-            name: _restored(item, known.get(name, {}))
-            for name, item in value.items()
-            if item is not None or name in shape["required"] or _allows_null(known.get(name, {}))
-        }
-    if isinstance(value, str) and shape.get("type") == "string":
-        # Anthropic may return an enum's value in another case.
-        spellings = [choice for choice in shape.get("enum", []) if choice.casefold() == value.casefold()]
-        return spellings[0] if len(spellings) == 1 else value
-    return value

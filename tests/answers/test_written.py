@@ -125,6 +125,12 @@ async def test_it_abstains(ask):
     assert (result.answered, result.citations) == (False, [])
 
 
+async def test_true_sentences_about_something_else_are_no_answer(ask):
+    soup = "Lentil soup needs more salt."
+    result = await ask(reply(claim(soup)), sources=[{"text": soup}])
+    assert (result.answered, result.citations) == (False, [])
+
+
 async def test_json_of_another_shape_is_a_failure_that_falls_back(ask):
     with pytest.raises(UnreadableReply):
         await ask({"answer": OPENED})

@@ -16,11 +16,12 @@ from app.answers.writing.prompts import repair_prompt, writing_prompt
 from app.answers.writing.prose import lay_out, without_orphans
 from app.answers.writing.queries import distinct_queries
 from app.answers.writing.replies import Corrections, WrittenAnswer, WrittenClaim
-from app.llm.interface import ModelError
+from app.llm.interface import ModelError, WriteWithoutModel
 from app.run import Run
 from app.text.language import is_english
 
 _MOST_SENTENCES = 40
+_OFF_TOPIC = -9.0  # near the floor of the relevance judge
 
 
 async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draft:
@@ -44,6 +45,10 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
         final = findings if flag else without_orphans(findings)
         disagreements = find_disagreements(survey.disputes, sentences, final, run.judges)
         draft = lay_out(sentences, final, disagreements, keep_failed=flag, english=is_english(survey.query))
+        if is_english(survey.query) and _misses_the_query(draft, survey.query, run):
+            detail = "What held of the model's answer is not about the query, so it was not used."
+            run.warn("written_answer_failed", detail)
+            raise WriteWithoutModel(detail)
         draft.related_queries = distinct_queries(
             survey.query, written.related_queries, checker.cleaner, run.judges
         )
@@ -52,6 +57,19 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
         return draft
 
     return await asyncio.to_thread(finish)
+
+
+def _misses_the_query(draft: Draft, query: str, run: Run) -> bool:
+    """True sentences about something else are no answer. A terse one is known by its evidence."""
+    held = [claim for claim in draft.claims if claim.verdict in ("supported", "uncertain")]
+    if not held or any(claim.verdict == "unchecked" for claim in draft.claims):
+        return False
+    quotes = [quote for claim in held for quote in claim.quotes][:_MOST_SENTENCES]
+    texts = [
+        " ".join(claim.text for claim in held),
+        *(f"{quote.source.title or ''} {quote.text}" for quote in quotes),
+    ]
+    return max(run.judges.relevance([(query, text) for text in texts])) < _OFF_TOPIC
 
 
 def _split(claims: Sequence[WrittenClaim], checker: Checker, run: Run) -> list[Sentence]:

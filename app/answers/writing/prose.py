@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.answers.draft import Draft
 from app.answers.finding import Finding
+from app.answers.sides import state_sides
 from app.answers.writing.checking import Sentence, rejected
 from app.answers.writing.disputes import Disagreement
 from app.text.pronouns import opens_with_pronoun
@@ -18,7 +19,6 @@ _CONNECTIVE = re.compile(
     re.VERBOSE,
 )
 _POINTS_BACK = re.compile(r"(?:This|That|These|Those|Such)\b")
-_INTRODUCTIONS = {"consensus": "The best-backed answer: ", "minority": "A minority view: "}
 
 
 def without_orphans(findings: Sequence[Finding]) -> list[Finding]:
@@ -69,22 +69,8 @@ def lay_out(
 
 
 def _sides(disagreement: Disagreement, english: bool) -> list[list[str | Finding]]:
-    """A paragraph for each. In another language they stand without our English words."""
-    paragraphs: list[list[str | Finding]] = [[" ", "The sources disagree."]] if english else []
-    for place, (side, claim) in enumerate(zip(disagreement.dispute.sides, disagreement.claims, strict=True)):
-        introduction = _INTRODUCTIONS.get(side.standing, "Another view: " if place else "One view: ")
-        paragraphs.append([" ", introduction if english else "", _unconnected(claim)])
-        pages = {source.page for source in claim.cited}
-        # These give the same answer, but do not back every word of the sentence.
-        if rest := tuple(
-            quote
-            for quote in side.claim.quotes
-            if quote.source.page not in pages and quote.source in side.claim.cited
-        ):
-            cited = tuple(dict.fromkeys(quote.source for quote in rest))
-            text = "Others agree." if len({source.page for source in cited}) > 1 else "Another agrees."
-            paragraphs[-1] += [" ", Finding(text, "supported", "entailment", None, cited, rest)]
-    return paragraphs
+    claims = [_unconnected(claim) for claim in disagreement.claims]
+    return [[" ", *state_sides(disagreement.dispute, claims, english=english)]]
 
 
 def _unconnected(finding: Finding) -> Finding:
