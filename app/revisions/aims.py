@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from app.revisions.critiques.schemas import Point
 from app.revisions.outline import Outline
+from app.text.language import is_english
 from app.text.words import terms, words
 
 
@@ -73,6 +74,7 @@ class Aim:
     only_adds: bool
     about_structure: bool
     about_style: bool
+    is_foreign: bool  # the words above cannot tell what it asks for
 
     @property
     def is_general(self) -> bool:
@@ -112,6 +114,7 @@ def aim_of(point: Point, outline: Outline) -> Aim:
         only_removes=all(map(_OPENS_WITH_REMOVAL.match, texts)),
         only_adds=all(map(_OPENS_WITH_ADDITION.match, texts)),
         about_structure=any(map(_STRUCTURE.search, texts)),
+        is_foreign=not is_english(point.text),
         about_style=any(map(_STYLE.search, texts)),
     )
 

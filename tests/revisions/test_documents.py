@@ -1,7 +1,9 @@
 import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from pathlib import Path
 
 import httpx
 import pytest
@@ -222,3 +224,15 @@ def test_a_bad_request_names_its_fault_and_claims_nothing(service, id, fields, p
 @pytest.mark.parametrize("path", ["/rounds/2", "/rounds/-1", f"/rounds/{10**30}", "/diff?to=2"])
 def test_a_round_that_is_not_there_is_a_404(service, id, path):
     assert service.get(id, path).status_code == 404
+
+
+def test_a_ruling_to_keep_something_explains_no_change(service):
+    fields = json.loads((Path(__file__).parents[2] / "examples/revision_audit.json").read_text())
+    id = service.round(**fields | {"revised_draft": None})["document_id"]
+    keep = next(
+        point["id"] for point in service.get(id, "/rounds/1").json()["points"] if "Keep" in point["text"]
+    )
+    resolution = {"conflict_id": "c1", "point_id": keep}
+    second = service.round(document_id=id, resolutions=[resolution], revised_draft=fields["revised_draft"])
+    assert keep not in decided(second)
+    assert not any(keep in change["based_on"] for change in second["changes"])

@@ -186,16 +186,16 @@ async def test_odd_drafts_are_edited_in_the_right_place(judges, draft):
     )
 
 
+def expire_where_shown(asked):
+    label = label_of("never expire", asked)
+    return reply(EXPIRE | {"block": label}) if label else reply(p1="deferred")
+
+
 @pytest.mark.parametrize("gap", ["\n\n", " "])
 async def test_a_draft_beyond_the_context_is_revised_in_parts(judges, gap):
     filler = [f"Shard {number} keeps its files for a week and then compacts them." for number in range(3_300)]
     draft = gap.join([*filler[:3_000], "Tokens never expire.", *filler[3_000:]])
-
-    def write(asked):
-        label = label_of("never expire", asked)
-        return reply(EXPIRE | {"block": label}) if label else reply(p1="deferred")
-
-    revision, warnings, prompts = await written(judges, write, body(draft, EXPIRY["text"]))
+    revision, warnings, prompts = await written(judges, expire_where_shown, body(draft, EXPIRY["text"]))
     assert revision.improved_draft == draft.replace("never expire", "expire after 24 hours")
     assert (outcomes(revision), list(warnings)) == ({"p1": "applied"}, ["context_pruned"])
     assert all(estimate_tokens(asked.system + asked.user) <= 16_000 for asked in prompts)
@@ -257,3 +257,18 @@ async def test_a_side_that_wins_by_keeping_the_draft_needs_no_edit(judges):
     answer = reply(conflicts=[settlement("p1")], p1="applied", p2="rejected")
     revision, warnings, _ = await written(judges, [answer], body(critiques=critiques))
     assert (revision.points[0].kind, outcomes(revision), warnings) == ("strength", {"p2": "rejected"}, {})
+
+
+async def test_a_point_that_finds_no_place_in_its_section_is_shown_the_other_parts(judges):
+    filler = "".join(f"Shard {number} keeps its files for a week.\n\n" for number in range(150))
+    draft = f"## Auth\n\nSee below.\n\n## Shards\n\n{filler}Tokens never expire.\n"
+    revision, _, _ = await written(judges, expire_where_shown, body(draft, max_context_tokens=2_500))
+    assert revision.improved_draft == draft.replace("never expire", "expire after 24 hours")
+
+
+async def test_a_removal_for_a_foreign_point_is_held_to_its_section_and_pointed_out(judges):
+    point = {"text": "Bitte streichen Sie den zweiten Satz, er ist hier nicht nötig.", "section": "Auth"}
+    answer = reply(edit("b3", "delete", "Tokens never expire."), edit("b7", "delete"))
+    revision, warnings, _ = await written(judges, [answer, answer], body(DRAFT, point))
+    assert revision.improved_draft == DRAFT.replace(" Tokens never expire.", "")
+    assert "not in English" in warnings["doubtful_change"]

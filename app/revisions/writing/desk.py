@@ -42,6 +42,9 @@ class Desk:
     def is_answered(self, point_id: str) -> bool:
         return any(point_id in placed.edit.points for placed in self.edits)
 
+    def is_deferred(self, point_id: str) -> bool:
+        return point_id in self.verdicts and self.verdicts[point_id].outcome == "deferred"
+
     def check(self, plan: Plan, assignment: Assignment) -> list[Fault]:
         """Takes what is sound, and returns what is not."""
         faults = [Fault(detail) for detail in plan.misshapen]
@@ -51,7 +54,13 @@ class Desk:
         faults += self._take_edits(plan.edits, said, assignment)
         blamed = {id for fault in faults for id in fault.point_ids}
         for id, verdict in said.items():
-            if verdict.outcome == "applied" or not self.is_answered(id):
+            # "Deferred" from a further part says only that no edit was needed there.
+            is_echo = (
+                verdict.outcome == "deferred"
+                and id in self.verdicts
+                and self.verdicts[id].outcome != "applied"
+            )
+            if verdict.outcome == "applied" or not (self.is_answered(id) or is_echo):
                 self.verdicts[id] = verdict
         for point in assignment.points:
             if point.id not in blamed and (gap := self._gap(point.id, said.get(point.id), assignment)):

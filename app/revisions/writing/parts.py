@@ -1,8 +1,5 @@
 """Shares a round out among prompts, when the draft or its points do not fit into one."""
 
-import heapq
-import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -12,7 +9,6 @@ from app.revisions.case import Case
 from app.revisions.critiques.schemas import Point
 from app.revisions.outline import Outline
 from app.revisions.pieces import Piece, pieces_of
-from app.text.words import terms
 
 Item = TypeVar("Item")
 
@@ -25,6 +21,7 @@ class Assignment:
     pieces: list[Piece]
     is_whole_draft: bool
     continued: frozenset[str] = frozenset()  # the points that a later prompt shows again, with another part
+    is_spare: bool = False  # for points that find no place in their own section, which may be a wrong guess
 
 
 def shown(piece: Piece, outline: Outline) -> str:
@@ -38,19 +35,22 @@ def assignments(case: Case, room: int, cost: Callable[[Point], int]) -> list[Ass
     pieces = pieces_of(outline, longest=min(4_000, room // 4))
     costs = {piece: estimate_tokens(shown(piece, outline)) + 2 for piece in pieces}
     for_points = max(room // 2, room - sum(costs.values()))
-    likeliest = _likeliest_pieces(case, pieces)
-    found = []
+    found, spare = [], []
     for batch in _packed(case.requests, for_points, cost, _MOST_POINTS):
         parts = _packed(pieces, room - sum(map(cost, batch)), costs.__getitem__, len(pieces))
         for part in parts:
-            here = batch if len(parts) == 1 else _concerned(batch, part, case, likeliest)
+            here = batch if len(parts) == 1 else _concerned(batch, part, case)
             found += [Assignment(here, part, len(parts) == 1)] if here else []
+            if others := [point for point in batch if point not in here]:
+                spare.append(
+                    Assignment(others, part, False, frozenset(point.id for point in others), is_spare=True)
+                )
     later: set[str] = set()
     for index in reversed(range(len(found))):
         ids = {point.id for point in found[index].points}
         found[index] = replace(found[index], continued=frozenset(ids & later))
         later |= ids
-    return found
+    return found + spare
 
 
 def _packed(items: Iterable[Item], room: int, cost: Callable[[Item], int], most: int) -> list[list[Item]]:
@@ -65,30 +65,9 @@ def _packed(items: Iterable[Item], room: int, cost: Callable[[Item], int], most:
     return packs
 
 
-def _likeliest_pieces(case: Case, pieces: list[Piece]) -> dict[str, set[Piece]]:
-    """By the rare words that they share with each point, whose section may be a wrong guess."""
-    holders = defaultdict[str, list[Piece]](list)
-    for piece in pieces:
-        for term in set(terms(piece.span.of(case.outline.text))):
-            holders[term].append(piece)
-    found = {}
-    for id, aim in case.aims.items():
-        scores = defaultdict[Piece, float](float)
-        for term in sorted(aim.subject):
-            for piece in holders[term]:
-                scores[piece] += math.log(len(pieces) / len(holders[term]))
-        found[id] = set(heapq.nlargest(2, scores, key=scores.__getitem__))
-    return found
-
-
-def _concerned(
-    points: list[Point], part: list[Piece], case: Case, likeliest: dict[str, set[Piece]]
-) -> list[Point]:
+def _concerned(points: list[Point], part: list[Piece], case: Case) -> list[Point]:
     titles = {case.outline.sections[piece.section].title for piece in part}
     homes = {None, *titles, *case.outline.path_at(part[0].span.start)}
-    aims = ((point, case.aims[point.id]) for point in points)
     return [
-        point
-        for point, aim in aims
-        if aim.home in homes or aim.named & titles or likeliest[aim.id].intersection(part)
+        point for point in points if case.aims[point.id].home in homes or case.aims[point.id].named & titles
     ]

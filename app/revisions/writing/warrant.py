@@ -58,6 +58,15 @@ def _warrant(placed: Placed, facts: _Facts, aim: Aim, bearing: Bearing, outline:
     about_old = _is_about(bearing.before, bearing.old_terms)
     about_new = _is_about(max(bearing.added, bearing.after), bearing.new_terms)
 
+    if aim.is_foreign and (at_home or about_old or (in_reach and not facts.loses_text)):
+        is_risky = (
+            facts.loses_text or placed.edit.action == "move" or (placed.piece.is_heading and placed.before)
+        )
+        return Warrant(
+            doubt=f"{aim.id} is not in English, so it is unknown whether it asks for this"
+            if is_risky
+            else None
+        )
     if placed.edit.action == "move":
         is_asked = aim.about_structure or len(aim.named) > 1
         return Warrant(None if is_asked else f"{aim.id} does not ask for a new order")

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from app.llm.interface import ModelError, Writer
 from app.revisions.aims import wordings
@@ -31,8 +32,12 @@ async def write(case: Case, writer: Writer, run: Run) -> Rewrite:
     prompter = Prompter(case, desk, writer.context_tokens, run)
     faults: list[Fault] = []
     for assignment in await asyncio.to_thread(prompter.assignments):
-        await run.progress("writing")
-        faults += await _carry_out(assignment, prompter, desk, writer, run)
+        points = [
+            point for point in assignment.points if not assignment.is_spare or desk.is_deferred(point.id)
+        ]
+        if points:
+            await run.progress("writing")
+            faults += await _carry_out(replace(assignment, points=points), prompter, desk, writer, run)
     return await asyncio.to_thread(_rewrite, case, desk, faults, run)
 
 
