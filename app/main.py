@@ -3,7 +3,9 @@
 import asyncio
 import signal
 import socket
+import sys
 import threading
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from typing import Any
@@ -78,6 +80,9 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, worker:
         raise StartupError(f"Without SYNTHESIS_API_KEYS the service listens on loopback only, not on {host}.")
     configure_logs(settings.log_level)
     configure_traces()
+    # Uvicorn raises the signal again once it has drained. A clean stop should end with status 0.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
     with _bind(host, port) as listener:
         Server(create_app(settings, worker=worker)).run([listener])
 
@@ -94,7 +99,9 @@ def work(settings: Settings, *, kinds: Sequence[AnyKind] = KINDS) -> None:
         if settings.worker_metrics_address:
             _serve_metrics(jobs, settings.worker_metrics_address)
         with _working(jobs, judges):
-            stopped.wait()
+            # A signal that lands on another thread is handled only when this one wakes.
+            while not stopped.is_set():
+                time.sleep(0.2)
 
 
 class Server(uvicorn.Server):

@@ -28,6 +28,7 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
     request_type = AnswerRequest
     state_type = AnswerState
     result_type = AnswerResult
+    resolved_fields = frozenset({"as_of", "previous_answer_id"})
 
     def validate(self, request: AnswerRequest, settings: Settings, model: str | None) -> None:
         collect.validate(request.sources, request.search_responses, settings)

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from app.jobs.kind import AnyKind
 from app.settings import Settings
 from app.wire import JobRequest
 
@@ -46,10 +47,12 @@ def service_digest(settings: Settings) -> str:
 
 
 def cache_key(
-    service: str, tenant: str, kind: str, request: JobRequest, state: BaseModel, model: str | None
+    service: str, tenant: str, kind: AnyKind, request: JobRequest, state: BaseModel, model: str | None
 ) -> str:
-    asked = request.model_dump(mode="json", exclude={"metadata", "webhook_url", "model"})
-    return digest(service, tenant, kind, asked, state.model_dump(mode="json"), model)
+    asked = request.model_dump(
+        mode="json", exclude={"metadata", "webhook_url", "model", *kind.resolved_fields}
+    )
+    return digest(service, tenant, kind.name, asked, state.model_dump(mode="json"), model)
 
 
 def _files(folder: Traversable) -> Iterator[Traversable]:

@@ -55,6 +55,8 @@ class JobKind(ABC, Generic[Request, State, Result]):
     state_type: type[State]
     result_type: type[Result]
     cacheable = True
+    # Fields of the request that the state stands in for, so they are no part of the cache key.
+    resolved_fields: frozenset[str] = frozenset()
 
     @abstractmethod
     def validate(self, request: Request, settings: Settings, model: str | None) -> None:

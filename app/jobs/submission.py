@@ -57,9 +57,7 @@ class Submission:
         row = self._new_row(job_id)
         row.document_id = self.kind.document_of(state)
         if self.kind.cacheable and settings.cache_seconds:
-            row.cache_key = cache_key(
-                service_digest, self.tenant, self.kind.name, self.request, state, self.model
-            )
+            row.cache_key = cache_key(service_digest, self.tenant, self.kind, self.request, state, self.model)
             lock(session, row.cache_key)
         session.add(row)
         session.flush()

@@ -76,21 +76,21 @@ class Worker:
         }
 
     def _register(self) -> None:
-        # A job is one step that DBOS can interrupt. Its own checkpoints are its finished calls.
-        async def take(action: Any, *arguments: Any) -> None:
+        async def counted(action: Any, *arguments: Any) -> None:
             self._busy += 1
             try:
-                await DBOS.run_step_async({"name": "run", "preemptible": True}, action, *arguments)
+                await action(*arguments)
             finally:
                 self._busy -= 1
 
+        # A job is one step that DBOS can interrupt. Its own checkpoints are its finished calls.
         @DBOS.workflow(name=queue.JOBS)
         async def run_job(job_id: str) -> None:
-            await take(self._run_job, job_id)
+            await DBOS.run_step_async({"name": "run", "preemptible": True}, counted, self._run_job, job_id)
 
         @DBOS.workflow(name=queue.WEBHOOKS)
         async def send_webhook(job_id: str, attempt: int) -> None:
-            await take(self._send_webhook, job_id, attempt)
+            await DBOS.run_step_async({"name": "send"}, counted, self._send_webhook, job_id, attempt)
 
         client, at_once = self._jobs.ledger.queue.client, self._jobs.settings.worker_concurrency
         client.register_queue(

@@ -1,0 +1,178 @@
+"""Real servers on loopback, for tests and benchmarks: Postgres, Redis, and a plain HTTP peer."""
+
+import json
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psycopg
+import redis
+
+from tests.serving import eventually
+
+
+class MissingProgram(Exception):
+    pass
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def program(name, package):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    found = shutil.which(name) or (debian and debian[-1])
+    if not found:
+        raise MissingProgram(f"`{name}` is not installed (Debian: apt-get install {package})")
+    return str(found)
+
+
+class _Server:
+    stop_signal = signal.SIGINT
+
+    def __init__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="synthesis-test-"))
+        self.account = {}
+        self.process = None
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command, cwd=self.folder, **quiet, **self.account)
+        eventually(lambda: self.process.poll() is not None or self.answers())
+        assert self.process.poll() is None, f"{self.command[0]} did not start."
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait()
+
+
+class Postgres(_Server):
+    def __init__(self, *, fsync=False):
+        initdb, postgres = (program(name, "postgresql") for name in ("initdb", "postgres"))
+        super().__init__()
+        if os.geteuid() == 0:  # Postgres refuses to run as root
+            self.account = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+        create = [
+            initdb,
+            "-D",
+            ".",
+            "-U",
+            "postgres",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        ]
+        subprocess.run(create, cwd=self.folder, check=True, capture_output=True, **self.account)
+        self.command = [postgres, "-D", ".", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        self.command += ["-c", f"fsync={fsync}"]
+
+    def answers(self):
+        with suppress(psycopg.OperationalError), psycopg.connect(self._url("postgres")):
+            return True
+
+    def new_database(self):
+        name = f"test_{secrets.token_hex(6)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+
+class Redis(_Server):
+    """It saves what it holds when it stops, and comes back with it."""
+
+    def __init__(self):
+        server = program("redis-server", "redis-server")
+        super().__init__()
+        self.command = [server, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "3600 1"]
+        self.url = f"redis://127.0.0.1:{self.port}"
+
+    def client(self):
+        return redis.Redis.from_url(self.url, decode_responses=True)
+
+    def answers(self):
+        with suppress(redis.RedisError), self.client() as client:
+            return client.ping()
+
+
+@dataclass(frozen=True)
+class Received:
+    path: str
+    headers: dict
+    body: bytes
+    at: float
+
+
+class Peer(ThreadingHTTPServer):
+    """Stands in for a hosted model, a webhook's receiver or a trace collector, also for other processes.
+
+    `answer(received)` returns the status, a JSON body and, if it likes, headers.
+    """
+
+    request_queue_size = 1024
+
+    def __init__(self, answer=lambda received: (200, {})):
+        super().__init__(("127.0.0.1", 0), _PeerHandler)
+        self.answer = answer
+        self.received = []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _PeerHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        length = int(self.headers["content-length"])
+        with suppress(ConnectionError):  # its caller may be killed at any moment
+            received = Received(self.path, dict(self.headers), self.rfile.read(length), time.time())
+            if len(received.body) == length:
+                self.server.received.append(received)
+                self._reply(*self.server.answer(received))
+
+    def _reply(self, status, body, headers=()):
+        content = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {
+            "content-type": "application/json",
+            "content-length": len(content),
+            **dict(headers),
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,72 @@
+import multiprocessing
+import sqlite3
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+
+import psycopg
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from app.db import Base, Database, migrate
+from app.errors import StartupError
+from app.settings import Settings
+from tests.servers import free_port
+from tests.service.make_samples import SAMPLES
+from tests.service.requests import REQUESTS
+from tests.serving import serving
+
+
+def differences(settings):
+    def ours(name, kind, parents):
+        return kind != "table" or name in Base.metadata.tables
+
+    with closing(Database(settings)) as db, db.engine.connect() as connection:
+        return compare_metadata(
+            MigrationContext.configure(connection, opts={"include_name": ours}), Base.metadata
+        )
+
+
+def test_processes_that_start_together_migrate_to_what_the_models_say(storage):
+    settings = Settings(**storage)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.jobs.toy"])
+    with ProcessPoolExecutor(4, context) as pool:
+        list(pool.map(migrate, 4 * [settings]))
+    assert differences(settings) == []
+
+
+@pytest.mark.parametrize("version", sorted({file.name.rsplit(".", 2)[0] for file in SAMPLES.iterdir()}))
+def test_the_database_of_each_release_still_works(storage, judges, version):
+    settings = Settings(**storage)
+    if settings.database_url:
+        with psycopg.connect(storage["database_url"]) as connection:
+            connection.execute((SAMPLES / f"{version}.postgres.sql").read_text())
+    else:
+        with closing(sqlite3.connect(settings.data_dir / "synthesis.db")) as connection:
+            connection.executescript((SAMPLES / f"{version}.sqlite.sql").read_text())
+    with serving(settings, judges) as client:
+        for label in ("sample:ended", "sample:queued"):
+            listed = client.get("/v1/jobs", params={"metadata": label}).json()["items"]
+            assert {job["kind"] for job in listed} >= REQUESTS.keys()
+            for job in listed:
+                assert client.get(f"/v1/{job['kind']}s/{job['id']}?wait=100").json()["status"] == "succeeded"
+                assert "ebra" in client.get(f"/v1/jobs/{job['id']}/report").text
+                if job["document_id"]:
+                    request = {"document_id": job["document_id"], "revised_draft": "Feed them daily."}
+                    assert client.post("/v1/revisions?wait=100", json=request).json()["result"]["round"] == 2
+    assert differences(settings) == []
+
+
+def test_the_database_of_a_later_version_is_refused(settings):
+    migrate(settings)
+    with closing(sqlite3.connect(settings.data_dir / "synthesis.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(StartupError, match="newer version"):
+        migrate(settings)
+
+
+def test_a_database_that_is_away_is_named_without_its_password():
+    with pytest.raises(StartupError, match="cannot be used") as raised:
+        migrate(Settings(database_url=f"postgres://me:hush@127.0.0.1:{free_port()}/db"))
+    assert "hush" not in raised.value.detail
