@@ -103,9 +103,12 @@ async def ask_the_service(row, settings, client, judges):
         return {**tally, "jobs that failed": 1}
     shown = {source.id: f"{source.site or ''} {source.text}" for source in result.sources}
     targets = {each.index: " ".join(map(shown.get, each.source_ids)) for each in result.citations}
-    print(f"  {[warning.code for warning in run.warnings]}", file=sys.stderr)
+    warned = [warning.code for warning in run.warnings]
+    print(f"  {warned}", file=sys.stderr)
     return score(row, result.formatted_text, targets) | {
         **tally,
+        "answers quoted because the model's did not hold": "written_answer_failed" in warned,
+        "abstentions": not result.answered,
         "claims dropped": len(result.dropped_claims),
         "broken promises of the contract": len(broken_promises(result.model_dump())),
     }
@@ -122,6 +125,10 @@ async def compare(rows, settings):
     return plain, service
 
 
+def cell(tally, figure):
+    return int(tally[figure]) if figure in tally else ""
+
+
 def main(data, count=30):
     answerable = [row for row in read_questions(Path(data)) if row["answers"]]
     rows = [answerable[place * len(answerable) // int(count)] for place in range(int(count))]
@@ -130,7 +137,7 @@ def main(data, count=30):
     print(f"{len(rows)} questions from {CREDIT}: {dict(Counter(row['origin'] for row in rows))}\n")
     print("| | Plain prompt | The service |\n|---|---|---|")
     for figure in dict.fromkeys([*plain, *service]):
-        print(f"| {figure.capitalize()} | {plain.get(figure, '')} | {service.get(figure, '')} |")
+        print(f"| {figure.capitalize()} | {cell(plain, figure)} | {cell(service, figure)} |")
 
 
 if __name__ == "__main__":

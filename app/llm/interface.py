@@ -48,6 +48,7 @@ class Model(Protocol):
 class Written:
     value: Any  # parsed JSON, not validated against the prompt's schema; or an instance of `shape`
     model: str
+    calls: int = 1  # 2 when its first reply was cut off
 
 
 class UnreadableReply(ModelError):
@@ -81,5 +82,10 @@ class Writer(Protocol):
     def context_tokens(self) -> int:
         """The most that one prompt may hold, as `prompting.prompt_tokens` counts it."""
 
-    async def write(self, prompt: Prompt, shape: type[BaseModel] | None = None) -> Written:
-        """Return a complete reply, or raise ModelError. One that does not fit `shape` is unreadable."""
+    async def write(
+        self, prompt: Prompt, shape: type[BaseModel] | None = None, *, more_room: bool = True
+    ) -> Written:
+        """Return a complete reply, or raise ModelError. One that does not fit `shape` is unreadable.
+
+        With `more_room`, a reply that is cut off is asked for once more.
+        """

@@ -49,11 +49,13 @@ class FallbackWriter:
     def context_tokens(self) -> int:
         return self.request.max_context_tokens or self.settings.max_context_tokens
 
-    async def write(self, prompt: Prompt, shape: type[BaseModel] | None = None) -> Written:
+    async def write(
+        self, prompt: Prompt, shape: type[BaseModel] | None = None, *, more_room: bool = True
+    ) -> Written:
         failures: list[ModelError] = []
         for candidate in self.candidates:
             try:
-                written = await self._write_with(candidate, prompt, shape)
+                written = await self._write_with(candidate, prompt, shape, more_room)
             except ModelError as error:
                 failures.append(error)
                 continue
@@ -73,7 +75,7 @@ class FallbackWriter:
         self.on_fallback()
 
     async def _write_with(
-        self, candidate: Candidate, prompt: Prompt, shape: type[BaseModel] | None
+        self, candidate: Candidate, prompt: Prompt, shape: type[BaseModel] | None, more_room: bool
     ) -> Written:
         ceiling = self.request.max_output_tokens
         room = prompt.max_output_tokens or ceiling or self.settings.max_output_tokens
@@ -81,7 +83,8 @@ class FallbackWriter:
         temperature = prompt.temperature if self.request.temperature is None else self.request.temperature
         prompt = replace(prompt, max_output_tokens=room, temperature=temperature)
         reply, lowered = await _ask(candidate, prompt)
-        if reply.outcome == "cut_off" and room != ceiling:
+        again = more_room and reply.outcome == "cut_off" and room != ceiling
+        if again:
             prompt = replace(prompt, max_output_tokens=min(2 * room, ceiling or 2 * room))
             reply, lowered = await _ask(candidate, prompt)
         _require_complete(reply, prompt)
@@ -90,7 +93,7 @@ class FallbackWriter:
         except ValueError as error:
             raise UnreadableReply(f"{reply.model} wrote no readable JSON: {error}.", retryable=True) from None
         value = lowered.restore(value) if lowered else value
-        return Written(_shaped(value, shape, reply.model) if shape else value, reply.model)
+        return Written(_shaped(value, shape, reply.model) if shape else value, reply.model, calls=1 + again)
 
 
 async def _ask(candidate: Candidate, prompt: Prompt) -> tuple[Reply, Lowered | None]:

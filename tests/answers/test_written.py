@@ -11,7 +11,7 @@ from app.answers.schemas import AnswerRequest
 from app.llm.interface import UnreadableReply
 from app.llm.prompting import estimate_tokens
 from benchmarks.contract import broken_promises
-from tests.scripted import Scripted
+from tests.scripted import Scripted, cut_off
 
 pytestmark = pytest.mark.anyio
 
@@ -118,6 +118,23 @@ async def test_a_failed_repair_call_loses_nothing_that_held(ask):
     result = await ask(reply(claim(OPENED), claim(INVENTED, OPENED)), httpx.Response(401))
     assert result.formatted_text == f"{OPENED}[1]"
     assert "repair_skipped" in ask.warnings
+
+
+VAGUE = "In 1932, traffic began crossing the Varna Bridge."
+
+
+async def test_an_uncertain_claim_gets_a_second_opinion_in_the_third_call(ask):
+    yes = {"verdicts": [{"number": 1, "verdict": "supported"}]}
+    result = await ask(reply(claim(VAGUE, OPENED), claim(INVENTED, OPENED)), NO_REPAIR, yes)
+    assert [(each.text, each.verdict, each.basis) for each in result.claims] == [
+        (VAGUE, "supported", "model")
+    ]
+
+
+async def test_cut_offs_do_not_lead_to_a_fourth_call(ask):
+    result = await ask(cut_off("{"), reply(claim(VAGUE, OPENED), claim(INVENTED, OPENED)), cut_off("{"))
+    assert [(each.text, each.verdict) for each in result.claims] == [(VAGUE, "uncertain")]
+    assert ask.warnings.keys() == {"repair_skipped", "budget_spent"}
 
 
 async def test_it_abstains(ask):

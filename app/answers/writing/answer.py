@@ -20,6 +20,7 @@ from app.llm.interface import ModelError, WriteWithoutModel
 from app.run import Run
 from app.text.language import is_english
 
+_MOST_CALLS = 3
 _MOST_SENTENCES = 40
 _OFF_TOPIC = -9.0  # near the floor of the relevance judge
 
@@ -29,7 +30,9 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
     flag = request.unsupported == "flag"
     evidence = await asyncio.to_thread(Evidence, survey.passages)
     prompt = await asyncio.to_thread(writing_prompt, survey, evidence, run.writer.context_tokens, run)
-    written: WrittenAnswer = (await run.writer.write(prompt, WrittenAnswer)).value
+    first = await run.writer.write(prompt, WrittenAnswer)
+    written: WrittenAnswer = first.value
+    calls_left = _MOST_CALLS - first.calls
 
     await run.progress("checking")
     checker = await asyncio.to_thread(Checker, survey, evidence, run)
@@ -37,9 +40,10 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
     findings = await asyncio.to_thread(checker.check, sentences)
     if any(finding.failed for finding in findings):
         await run.progress("repairing")
+        calls_left -= 1
         sentences = await _repaired(sentences, without_orphans(findings), survey, evidence, checker, run)
         findings = await asyncio.to_thread(checker.check, sentences)
-    findings = await second_opinion(findings, run, max_calls=1)
+    findings = await second_opinion(findings, run, max_calls=min(1, calls_left))
 
     def finish() -> Draft:
         final = findings if flag else without_orphans(findings)
@@ -97,7 +101,7 @@ async def _repaired(
         run.warn("repair_skipped", "`max_context_tokens` left no room to send the failed claims back.")
         return sentences
     try:
-        corrections: Corrections = (await run.writer.write(prompt, Corrections)).value
+        corrections: Corrections = (await run.writer.write(prompt, Corrections, more_room=False)).value
     except ModelError as error:
         run.cacheable = False
         run.warn("repair_skipped", f"The failed claims could not be rewritten: {error.detail}")

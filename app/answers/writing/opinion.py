@@ -48,7 +48,7 @@ async def second_opinion(findings: Sequence[Finding], run: Run, *, max_calls: in
             break
         try:
             written = await run.writer.write(
-                _prompt([cases[place] for place in asked], len(asked)), _Opinions
+                _prompt([cases[place] for place in asked], len(asked)), _Opinions, more_room=False
             )
         except ModelError as error:
             run.cacheable = False

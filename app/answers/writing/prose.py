@@ -65,6 +65,11 @@ def lay_out(
         if not disagreement.places:
             paragraphs += _sides(disagreement, english)
     draft.pieces = [piece for paragraph in paragraphs if paragraph for piece in ["\n\n", *paragraph[1:]]][1:]
+    # Confidence rests on how well the direct answer is corroborated, not some aside.
+    leading = [found.sides[0].claim for found in draft.disputes] + [
+        claim for claim in draft.claims if claim.cited
+    ]
+    draft.agreeing = leading[0].cited if leading else ()
     return draft
 
 
