@@ -27,6 +27,7 @@ from app.http.access import Access
 from app.http.guard import Guard
 from app.http.observe import Observe
 from app.http.problems import Problem, answer_with_problems
+from app.http.spec import complete_spec
 from app.jobs.execution import check_pipeline_settings
 from app.jobs.kind import AnyKind
 from app.jobs.service import Jobs
@@ -35,6 +36,7 @@ from app.jobs.worker import Worker
 from app.judges.panel import Judges
 from app.kinds import KINDS, ROUTERS
 from app.logs import configure_logs, configure_traces
+from app.mcp_endpoint import mount_mcp
 from app.settings import Settings
 
 _log = structlog.get_logger()
@@ -65,6 +67,7 @@ def create_app(
     app = _routes(routers, lifespan=lifespan)
     app.state.jobs = jobs
     app.state.access = Access(settings, jobs.redis)
+    mount_mcp(app)
     mount_dashboard(app)
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(Observe)
@@ -135,6 +138,7 @@ def _routes(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
         version=__version__,
         summary="Cited answers, revised drafts and valid JSON, each checked before it is returned.",
         redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's own spans and logs hold the query string and the messages of exceptions.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -149,7 +153,7 @@ def _routes(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
         spec = describe()
         problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
         spec["components"]["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
-        return spec
+        return complete_spec(spec)
 
     app.openapi = describe_with_problems  # type: ignore[method-assign]
     return app

@@ -4,9 +4,9 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.errors import InvalidRequest, TooLarge
 from app.jobs.kind import JobKind, Request
@@ -18,6 +18,7 @@ from app.wire import enforce_limit, json_pointer
 _FAULTS_LISTED = 50
 _FAULTS_READ = 20_000
 
+Parsed = TypeVar("Parsed", bound=BaseModel)
 Path = tuple[str | int, ...]
 
 
@@ -74,7 +75,7 @@ def admit(kind: JobKind[Request, Any, Any], body: Any, settings: Settings) -> tu
     return request, model
 
 
-def parse(request_type: type[Request], body: Any) -> Request:
+def parse(request_type: type[Parsed], body: Any) -> Parsed:
     if not isinstance(body, dict):
         raise InvalidRequest("The body must be a JSON object.")
     try:
