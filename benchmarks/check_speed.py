@@ -61,12 +61,8 @@ def against_peer(rows, run, python):
     )
     labels = [Entailment._fields[each.index(max(each))] for each in inferences]
     same = sum(a == b for a, b in zip(labels, peer["labels"], strict=True)) / len(pairs)
-    print(
-        f"sentence-transformers on them: {len(pairs) / peer['seconds']:.1f} a second; same label on {same:.1%}"
-    )
-    print(
-        f"Ratio: {peer['seconds'] / ours:.2f} for the pairs, {peer['seconds'] / whole:.2f} for the whole check"
-    )
+    print(f"sentence-transformers: {len(pairs) / peer['seconds']:.1f} a second; same label on {same:.1%}")
+    print(f"Ratio: {peer['seconds'] / ours:.2f} for the pairs, {peer['seconds'] / whole:.2f} for the check")
 
 
 def pages(rows, count, characters):

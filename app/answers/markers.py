@@ -1,4 +1,4 @@
-"""Splits a Markdown text into its claims, each with the markers that it carries, and the text between them."""
+"""Splits a Markdown text into its claims, each with its markers, and the text between them."""
 
 import re
 from bisect import bisect_right
@@ -16,7 +16,8 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _INLINE = re.compile(
     r"""(?P<code>(?<!`)(?P<ticks>`{1,8})(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`))
       | (?P<escape>\\[^\w\s])
-      | (?P<link>!?\[(?:[^\[\]]|\[[^\[\]]{0,50}\]){0,500}\]\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?:\s"[^"]{0,300}")?\)
+      | (?P<link>!?\[(?:[^\[\]]|\[[^\[\]]{0,50}\]){0,500}\]
+          \((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?:\s"[^"]{0,300}")?\)
           | <https?://[^\s<>]{1,2000}> | https?://[^\s<>\[\]]{0,2000}[\w/])
       | \[[ ]?(?P<marker>\d{1,9}(?:[ ]?[-–,;][ ]?\d{1,9}){0,50})[ ]?\]
       | (?P<emphasis>[*_]+)""",
@@ -47,7 +48,7 @@ class _Block(NamedTuple):
 
 
 def split_claims(text: str) -> list[str | MarkedClaim]:
-    """Nothing but markers is lost. A number in brackets that is no marker is escaped, so as not to pass for one."""
+    """Only markers are taken out. Any other number in brackets is escaped, so as not to pass for one."""
     pieces: list[str | MarkedClaim] = []
     position = 0
     previous = header = ""
@@ -136,7 +137,7 @@ def _sentence_starts(raw: str, masked: str) -> list[int]:
     masked = re.sub(r"(?m)^[ \t>]+", lambda prefix: " " * len(prefix[0]), masked)
     flat = re.sub(r"[\x00\r\n]", " ", masked)
     starts = {span.start for span in sentence_spans(flat)}
-    lines = [line for line in re.finditer(r"[^\s\x00][^\r\n]*", masked)]
+    lines = list(re.finditer(r"[^\s\x00][^\r\n]*", masked))
     # One statement a line, with no full stops, is a list; prose that was wrapped ends in one.
     if not flat.rstrip(_CLOSERS).endswith((".", "!", "?", ":")) and not any(
         line[0][0].islower() for line in lines
@@ -174,7 +175,7 @@ def _take_markers(raw: str, span: Span, brackets: list[re.Match[str]]) -> tuple[
 
 
 def _numbers(found: re.Match[str]) -> list[int]:
-    """None for a year, as in "[2019] UKSC 41", or an interval, as in "[0, 1]"."""
+    """No numbers for a year, as in "[2019] UKSC 41", or an interval, as in "[0, 1]"."""
     numbers: list[int] = []
     for part in re.split("[,;]", found["marker"]):
         ends = [int(end) for end in re.split("[-–]", part)]

@@ -16,14 +16,18 @@ _NEGATION = re.compile(
 )
 _ASIDE = re.compile(r"^, [^,]{1,30},")  # "not, however, safe"
 _DOUBT = re.compile(
-    r"""\b(?:(?:myths?|misconceptions?|hoax|rumou?rs?|legend|fallacy|lie|false|untrue|not\strue|unlikely|doubt(?:s|ed|ful)?
-            | no\s(?:\w+\s)?(?:evidence|proof|sign|indication)(?:\s\w+){0,2}|den(?:y|ies|ied)|disputed?|allege[ds]?|speculat\w+
-            | (?:false|debunked|unfounded|baseless|mistaken|discredited)\s\w+
-            | (?:once|long|falsely|wrongly|mistakenly|incorrectly|erroneously)\s(?:\w+ed|thought|said|claims?|believes?|thinks?)
-          )(?:\s(?:is|was|has\sit))?\sthat\b
-        | (?:myth|false|misconception|rumou?r|fiction)(?:\s\#?\d+)?\s?:
-        | (?P<open>whether|allegedly|supposedly|^if
-            | (?:critics|opponents|skeptics|sceptics|some|many|people)\s(?:claim|believe|think|assume))\b)""",
+    r"""\b(?:
+        (?: myths?|misconceptions?|hoax|rumou?rs?|legend|fallacy|lie|false|untrue|not\strue|unlikely
+          | doubt(?:s|ed|ful)?|den(?:y|ies|ied)|disputed?|allege[ds]?|speculat\w+
+          | no\s(?:\w+\s)?(?:evidence|proof|sign|indication)(?:\s\w+){0,2}
+          | (?:false|debunked|unfounded|baseless|mistaken|discredited)\s\w+
+          | (?:once|long|falsely|wrongly|mistakenly|incorrectly|erroneously)
+            \s(?:\w+ed|thought|said|claims?|believes?|thinks?)
+        )(?:\s(?:is|was|has\sit))?\sthat\b
+      | (?:myth|false|misconception|rumou?r|fiction)(?:\s\#?\d+)?\s?:
+      | (?P<open>whether|allegedly|supposedly|^if
+          | (?:critics|opponents|s[ck]eptics|some|many|people)\s(?:claim|believe|think|assume))\b
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DISMISSAL = re.compile(
@@ -36,11 +40,13 @@ _DISMISSAL = re.compile(
 
 _FALSE_LABEL = re.compile(r"(?i)\W*(?:common )?(?:myths?|misconceptions?|false)[\W\d]*")
 _TAKEN_BACK = re.compile(
-    r"(?i)(?:but |however, )?(?:(?:this|that|it)(?: is|['’]s) (?:\w+ ){0,2}?)?(?:myth|false|untrue|not true)[.!]?"
+    r"(?i)(?:but |however, )?"
+    r"(?:(?:this|that|it)(?: is|['’]s) (?:\w+ ){0,2}?)?(?:myth|false|untrue|not true)[.!]?"
 )
 _IMPLIED = re.compile(
-    r"""\b(?:ban(?:s|ned)?|prohibit\w*|forbid\w*|den(?:y|ies|ied)|lack\w*|absen\w+|free|closed|declin\w+|refus\w+
-        | reject\w*|avoid\w*|prevent\w*|unlikely|rarely|hardly|neglect\w*|turned\sdown|instead|rather\sthan)\b""",
+    r"""\b(?:ban(?:s|ned)?|prohibit\w*|forbid\w*|den(?:y|ies|ied)|lack\w*|absen\w+|free|closed
+        | declin\w+|refus\w+|reject\w*|avoid\w*|prevent\w*
+        | unlikely|rarely|hardly|neglect\w*|turned\sdown|instead|rather\sthan)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 

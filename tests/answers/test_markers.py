@@ -80,7 +80,8 @@ def test_a_marker_that_is_part_of_the_sentence_leaves_a_word():
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])
 def test_lists_quotes_tables_and_emphasis(line_break):
-    text = "1. Owls hunt [1]\n   - **Mice hide.** *Bats fly.*[2]\n\n> Cats\n> sleep.\n> Dogs bark.\n\n|A|B|\n|-|-|\n|Owl|2 kg [3]|\n"
+    text = "1. Owls hunt [1]\n   - **Mice hide.** *Bats fly.*[2]\n\n"
+    text += "> Cats\n> sleep.\n> Dogs bark.\n\n|A|B|\n|-|-|\n|Owl|2 kg [3]|\n"
     text = text.replace("\n", line_break)
 
     assert claims(text) == [

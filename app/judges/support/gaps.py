@@ -58,7 +58,7 @@ def unmentioned_clauses(premise: Premise, signals: Signals) -> Iterator[Objectio
 
 
 def spliced(premise: Premise) -> Iterator[Objection]:
-    """A word of the claim stands in an unrelated sentence, and the leading excerpt has another in its place."""
+    """A word of the claim stands in an unrelated sentence, and the lead has another in its place."""
     claim, lead = premise.claim, premise.lead.wording
     if len(claim.terms) > SHORT_CLAIM or opens_with_pronoun(claim.text):
         return

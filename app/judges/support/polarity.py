@@ -47,7 +47,7 @@ def _is_negative(wording: Wording) -> bool:
 
 
 def opposite(premise: Premise, signals: Signals) -> Iterator[Objection]:
-    """The model calls much that is unrelated a contradiction, so the rest of the sentence must be the same."""
+    """The model calls much that is unrelated a contradiction, so the rest must be the same."""
     threshold = 0.7 if len(premise.claim.terms) <= SHORT_CLAIM else 0.9
     if signals.contradiction > 0.95 and not premise.missing_figures and _differs_in_one_word(premise):
         yield _against(premise, signals, premise.lead, "The source says the opposite.")

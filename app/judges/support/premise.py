@@ -60,7 +60,7 @@ class Premise:
     def _may_join(self, candidate: Candidate, chosen: list[Candidate]) -> bool:
         """A short claim states one thing, so its excerpts must hang together.
 
-        The model takes "Antibiotics kill bacteria. Viruses cause colds." to say that antibiotics kill viruses.
+        To the model, "Antibiotics kill bacteria. Viruses cause colds." says that they kill viruses.
         """
         if not chosen or len(self.claim.terms) > SHORT_CLAIM or not candidate.terms & self.claim.terms:
             return True

@@ -20,7 +20,7 @@ def other_figure(premise: Premise, signals: Signals, judges: Judges) -> Iterator
             doubted = ours in premise.missing_figures or signals.entailment < 0.5
             certain = doubted and shared >= RELATED and has_same_subject(premise)
             if certain and shared < 1:
-                # "Repainted in 1955" does not contradict "opened in 1932": the figure must be all that is wrong.
+                # "Repainted in 1955" does not contradict "opened in 1932": only the figure may differ.
                 mended = claim.text[: ours.start] + excerpt.wording.spelling(theirs) + claim.text[ours.end :]
                 certain = judges.entailment([(premise.text, mended)])[0].entailment > (
                     0.2 if shared >= CLOSE else 0.9
@@ -53,7 +53,7 @@ def _rival(premise: Premise, ours: Figure, margin: float) -> tuple[Candidate, Fi
 
 
 def _fit(claim: Wording, ours: Figure, source: Wording, theirs: Figure) -> float:
-    """How alike the neighbours of two values are. The same next term on the same side counts 1, others less."""
+    """How alike the neighbours of two values are. The same next term on one side counts 1."""
     here, there = claim.around_figure(ours), source.around_figure(theirs)
     return sum(
         (1 if side == other_side else 0.5) / (1 + distance + there[other_side].index(term))

@@ -46,7 +46,7 @@ class Wording:
 
     @cached_property
     def placed_terms(self) -> list[tuple[int, str]]:
-        """Each term with its offset. Figures and negations are compared by what they mean, so they are left out."""
+        """Each term with its offset. Figures and negations are compared by their meaning instead."""
         in_figures = {offset for figure in self.figures for offset in range(figure.start, figure.end)}
         return [
             (word.start(), lemma(term))
@@ -96,7 +96,7 @@ class Wording:
         return any(self.has(term) for term in name_terms(name)) or any(map(name.compatible, self.names))
 
     def has(self, term: str) -> bool:
-        """Also in a related form: "Libya" for "Libyan", "TechCrunch" for "crunch", a name for its initials."""
+        """Also in a related form: "Libya" for "Libyan", "greenhouse" for "house", a name for its initials."""
         if term in self.terms:
             return True
         return (
