@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from tests.proposals.samples import GOOD, SHOP
@@ -99,3 +100,12 @@ async def test_with_no_server_the_job_goes_on(with_tools):
     outcome = await with_tools({}, [GOOD])
     assert outcome.result.valid
     assert len(outcome.warnings("tool_unavailable")) == 2
+
+
+async def test_a_server_that_never_speaks_is_stopped(with_tools):
+    mute = {"command": sys.executable, "args": ["-c", "import time; time.sleep(600)"]}
+    before = set(psutil.Process().children())
+    outcome = await with_tools({"mute": mute}, [GOOD], mcp_timeout_seconds=0.5)
+    assert outcome.result.valid
+    assert "did not answer" in outcome.warnings("tool_failed")[0]
+    assert set(psutil.Process().children()) <= before
