@@ -36,7 +36,9 @@ class Case:
 
     @property
     def praise(self) -> list[Point]:
-        points = self.understanding.points
+        """A round without critiques still protects what was praised before."""
+        earlier = [] if self.understanding.summaries else self.start.points
+        points = {point.id: point for point in (*earlier, *self.understanding.points)}.values()
         return [point for point in points if point.kind == "strength" and not self.is_ruled_out(point.id)]
 
     def defends_draft(self, point: Point) -> bool:

@@ -31,6 +31,7 @@ def revision_report(revision: Revision) -> Report:
     praise: list[Text] = [
         [_id(point), point.text, _facts(point)] for point in revision.points if point.kind == "strength"
     ]
+    strengths: list[Block] = [Heading("Strengths"), Bullets(praise)] if praise else []
     draft = revision.improved_draft
     return Report(
         f"{' '.join(revision.title.split())}: round {revision.round}",
@@ -42,7 +43,7 @@ def revision_report(revision: Revision) -> Report:
             Bullets(decisions)
             if decisions
             else Paragraph("No weakness or suggestion was raised or left open."),
-            *([Heading("Strengths"), Bullets(praise)] if praise else []),
+            *strengths,
             Heading("Changes Made"),
             Bullets([_change(change, points) for change in revision.changes], start=1)
             if revision.changes

@@ -236,3 +236,10 @@ def test_a_ruling_to_keep_something_explains_no_change(service):
     second = service.round(document_id=id, resolutions=[resolution], revised_draft=fields["revised_draft"])
     assert keep not in decided(second)
     assert not any(keep in change["based_on"] for change in second["changes"])
+
+
+def test_praise_still_counts_in_a_round_without_critiques(service):
+    critiques = [{"critic": "ana", "strengths": ["The Monitoring section is excellent."]}]
+    id = service.round(**body(critiques=critiques))["document_id"]
+    job = service.post({"document_id": id, "revised_draft": DRAFT.replace("2%", "20%")}).json()
+    assert "praised_text_changed" in [warning["code"] for warning in job["warnings"]]

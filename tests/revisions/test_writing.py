@@ -272,3 +272,8 @@ async def test_a_removal_for_a_foreign_point_is_held_to_its_section_and_pointed_
     revision, warnings, _ = await written(judges, [answer, answer], body(DRAFT, point))
     assert revision.improved_draft == DRAFT.replace(" Tokens never expire.", "")
     assert "not in English" in warnings["doubtful_change"]
+
+
+async def test_a_false_claim_is_not_forgotten_when_the_second_reply_is_silent(judges):
+    _, warnings, _ = await written(judges, [reply(), {}], body())
+    assert warnings == {"reply_incomplete": "p1 is called applied, but no edit answers it."}

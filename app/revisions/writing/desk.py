@@ -8,6 +8,7 @@ from app.revisions.critiques.schemas import Conflict
 from app.revisions.pieces import Piece
 from app.revisions.rulings import sides_of
 from app.revisions.syntax import language_of
+from app.revisions.wording import shortened
 from app.revisions.writing.edits import Edit, Placed, Refusal, overlap, place
 from app.revisions.writing.parts import Assignment
 from app.revisions.writing.reply import Plan, Settlement, Verdict
@@ -19,6 +20,11 @@ class Fault(NamedTuple):
     detail: str
     point_ids: tuple[str, ...] = ()
     is_edit: bool = False
+
+
+def _named(edit: Edit) -> str:
+    points = f" for {shortened(', '.join(edit.points))}" if edit.points else ""
+    return f"The edit{points} ({edit.action} in {shortened(edit.block, 12)})"
 
 
 class Desk:
@@ -63,16 +69,16 @@ class Desk:
             if verdict.outcome == "applied" or not (self.is_answered(id) or is_echo):
                 self.verdicts[id] = verdict
         for point in assignment.points:
-            if point.id not in blamed and (gap := self._gap(point.id, said.get(point.id), assignment)):
+            if point.id not in blamed and (gap := self._gap(point.id, assignment)):
                 faults.append(Fault(gap, (point.id,)))
         return faults
 
-    def _gap(self, id: str, said: Verdict | None, assignment: Assignment) -> str | None:
+    def _gap(self, id: str, assignment: Assignment) -> str | None:
         if id not in self.verdicts:
             return f"{id} has no decision."
         if self.is_answered(id) or self._case.defends_draft(self._points[id]):
             return None
-        if said and said.outcome == "applied":
+        if self.verdicts[id].outcome == "applied":
             return f"{id} is called applied, but no edit answers it."
         if self._case.is_ordered(id) and id not in assignment.continued:
             return f"The author has ordered {id}, but no edit answers it."
@@ -118,7 +124,7 @@ class Desk:
             self.edits += fresh
         return [
             Fault(
-                f"The edit of {edit.block[:12]} ({edit.action}) was left out: {why}.",
+                f"{_named(edit)} was left out: {why}.",
                 tuple(id for id in edit.points if id in self._points),
                 is_edit=True,
             )

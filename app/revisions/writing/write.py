@@ -72,8 +72,7 @@ def _rewrite(case: Case, desk: Desk, faults: list[Fault], run: Run) -> Rewrite:
         for change in change_log(old, outline_of(draft, is_code=old.is_code))
     ]
     for fault in faults:
-        for_points = f" It was for {listed(fault.point_ids)}." if fault.is_edit and fault.point_ids else ""
-        run.warn("edit_left_out" if fault.is_edit else "reply_incomplete", fault.detail + for_points)
+        run.warn("edit_left_out" if fault.is_edit else "reply_incomplete", fault.detail)
     _warn_of_doubts(case, desk, run)
     return Rewrite(draft, list(desk.conflicts.values()), changes, _decisions(case, desk, faults))
 
