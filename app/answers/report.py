@@ -27,6 +27,7 @@ from app.reports.blocks import (
     Report,
     Span,
     Tag,
+    Text,
     Tone,
 )
 from app.reports.commonmark import read_inline, read_markdown
@@ -44,8 +45,8 @@ STANDING_TONES: dict[str, Tone] = {"consensus": "good", "minority": "warn", "spl
 
 
 def answer_report(result: AnswerResult) -> Report:
-    dropped = [
-        [_verdict(claim.verdict), " ", one_line(claim.text), Span(f" {claim.reason}", "muted")]
+    dropped: list[Text] = [
+        [_verdict(claim.verdict), " ", *read_inline(claim.text), Span(f" {claim.reason}", "muted")]
         for claim in result.dropped_claims
     ]
     return Report(
@@ -127,10 +128,11 @@ def _confidence(confidence: Confidence) -> list[Block]:
 
 
 def _disagreement(disagreement: Disagreement, result: CitedText) -> Panel:
-    sides: list[list[str | Inline]] = [
+    sides: list[Text] = [
         [
             Tag(side.standing, STANDING_TONES[side.standing]),
-            " " + one_line(side.statement),
+            " ",
+            *read_inline(side.statement),
             *_markers(side.citations, result),
         ]
         for side in disagreement.positions

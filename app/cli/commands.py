@@ -97,7 +97,7 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
 
         body = file.read()
         job = run_here(kind, body, _settings()) if server is None else run_on_server(kind, body, server)
-        show(job, None if format is Format.json else format.value)
+        show(job, format.value)
 
 
 for _command, (_kind, _summary) in _JOBS.items():

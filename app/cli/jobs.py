@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 import sys
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 from rich.console import Console
@@ -29,9 +29,8 @@ def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
     return job.model_dump(mode="json")
 
 
-def show(job: dict[str, Any], format: Format | None) -> None:
-    """Without a format, the job itself is printed."""
-    text = _report(job, format) if format else _json(job)
+def show(job: dict[str, Any], format: Format | Literal["json"]) -> None:
+    text = _json(job) if format == "json" else _report(job, format)
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
     if job["status"] != "succeeded":

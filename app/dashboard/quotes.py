@@ -28,11 +28,12 @@ def quoted_sources(result: CitedText) -> tuple[list[QuotedSource], list[QuotedSo
     for place, claim in enumerate(result.claims):
         for evidence in claim.evidence:
             quotes[evidence.source_id].append((evidence.start, evidence.end, place))
-    markers = {}
+    markers: dict[str, int] = {}
     for citation in result.citations:
         copies = [source_id for source_id in citation.source_ids if source_id in quotes]
         markers |= dict.fromkeys(copies or citation.source_ids[:1], citation.index)
-    used, others = [], []
+    used: list[QuotedSource] = []
+    others: list[QuotedSource] = []
     for source in result.sources:
         shown = QuotedSource(
             source, markers.get(source.id), _stretches(source.text, quotes.get(source.id, []))

@@ -79,7 +79,8 @@ class _Reader:
                 case "fence" | "code_block":
                     yield Code(self.verbatim(node.content), node.info.strip().partition(" ")[0])
                 case "table":
-                    rows = [[self._text(cell) for cell in row] for part in node for row in part]
+                    lines = (line for line in node.walk() if line.type == "tr")
+                    rows = [[self._text(cell) for cell in line.children] for line in lines]
                     yield Table(rows[0], rows[1:])
 
     def _text(self, node: SyntaxTreeNode) -> list[Inline]:

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from app.reports import blocks as b
 from app.reports.commonmark import read_markdown
-from app.reports.word_diff import abridged, word_diff
+from app.reports.word_diff import Stretch, abridged, word_diff
 from app.text.escape import link_target, one_line, printable
 
 _COLOURS = {"accent": "cyan", "good": "green", "warn": "yellow", "bad": "red"}
@@ -86,7 +86,16 @@ def _block(block: b.Block) -> RenderableType:
             return _blocks(read_markdown([text]))
         case b.Diff(before, after):
             stretches = abridged(word_diff(printable(before).rstrip(), printable(after).rstrip()))
-            return Text.assemble(*((text, _DIFF_STYLES[kind]) for kind, text in stretches))
+            return _diff(stretches)
+
+
+def _diff(stretches: list[Stretch]) -> Text:
+    shown = Text()
+    for place, (kind, text) in enumerate(stretches):
+        if kind == "added" and place and stretches[place - 1].kind == "removed":
+            shown.append(" ")
+        shown.append(text, _DIFF_STYLES[kind])
+    return shown
 
 
 def _tone(tone: b.Tone) -> Style:

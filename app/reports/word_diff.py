@@ -17,7 +17,7 @@ class Stretch(NamedTuple):
 
 def word_diff(before: str, after: str) -> list[Stretch]:
     """Without its `added` stretches the result is `before`; without the `removed` ones, `after`."""
-    stretches = []
+    stretches: list[Stretch] = []
     for same, old_lines, new_lines in _aligned(before.splitlines(True), after.splitlines(True)):
         stretches += [Stretch("same", old_lines)] if same else _changed(old_lines, new_lines)
     runs = groupby((stretch for stretch in stretches if stretch.text), key=lambda stretch: stretch.kind)

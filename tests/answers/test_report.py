@@ -60,14 +60,14 @@ def test_every_verdict_but_supported_is_marked(verdict):
 
 
 def test_disagreements_and_dropped_claims_are_shown():
-    sides = [{"statement": "In 1871.", "citations": [1], "standing": "split"}]
-    dropped = [{"text": "It is red.", "verdict": "unsupported", "reason": "No source says so."}]
+    sides = [{"statement": "In **1871**.", "citations": [1], "standing": "split"}]
+    dropped = [{"text": "It is \\*red.", "verdict": "unsupported", "reason": "No source says so."}]
     report = answer(
         cited(), disagreements=[{"about": "The year", "positions": sides}], dropped_claims=dropped
     )
     plain = render(report, "terminal", colour=False)
     assert "The year\n\n- (split) In 1871.[1]" in plain
-    assert "- (unsupported) It is red. No source says so." in plain
+    assert "- (unsupported) It is *red. No source says so." in plain
 
 
 @pytest.mark.parametrize("format", ["markdown", "html"])

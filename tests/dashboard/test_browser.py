@@ -20,7 +20,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page. A script that fails, or anything that the security policy blocks, fails the test."""
+    """Opens a page. A script that fails, or anything that the security policy blocks, fails the test.
+
+    Ask for it after the service, so that the pages stop polling before the service does.
+    """
     complaints = []
 
     def open_page(client, address, **options):
@@ -63,7 +66,7 @@ def test_a_tap_shows_the_quote_and_stays_on_the_page(visit, client):
     assert page.url.endswith(address)
 
 
-def test_the_list_follows_a_job_and_cancels_it(visit, idle):
+def test_the_list_follows_a_job_and_cancels_it(idle, visit):
     page = visit(idle, "/")
     submit(idle, "answer", ANSWER, wait=0)
     expect(page.locator(".status")).to_have_text("queued")
@@ -75,7 +78,7 @@ def test_the_list_follows_a_job_and_cancels_it(visit, idle):
     expect(page.locator(".status")).to_have_text("cancelled")
 
 
-def test_a_jobs_page_follows_it_to_its_end(visit, idle):
+def test_a_jobs_page_follows_it_to_its_end(idle, visit):
     job = submit(idle, "answer", ANSWER, wait=0)
     page = visit(idle, f"/jobs/{job['id']}")
     idle.post(f"/v1/jobs/{job['id']}/cancel")
@@ -91,7 +94,7 @@ def test_a_conflict_is_settled_by_keyboard(visit, client):
     expect(page.locator("#conflicts .tag")).to_have_text("settled")
 
 
-def test_scripts_cannot_read_the_session(visit, locked):
+def test_scripts_cannot_read_the_session(locked, visit):
     page = visit(locked, "/overview")
     page.get_by_label("API key").fill("docs-key")
     page.keyboard.press("Enter")

@@ -84,6 +84,11 @@ def test_deep_nesting_is_shown(text, format):
     assert "deep" in render(b.Report("T", read_markdown([text])), format)
 
 
+def test_a_callers_table_keeps_its_cells():
+    table = "| Port | Use |\n| --- | --- |\n| 80 | a \\| b |\n"
+    assert render(b.Report("T", read_markdown([table])), "markdown") == f"# T\n\n{table}"
+
+
 def test_a_draft_can_be_copied_from_markdown():
     draft = "# Title\n\n```py\nx = 1\n```\n"
     tokens = MarkdownIt().parse(render(b.Report("T", [b.MarkdownText(draft)]), "markdown"))
@@ -102,6 +107,7 @@ def test_a_diff_shows_only_the_words_near_a_change():
     report = b.Report("T", [b.Diff(f"{filler}keep ten old days", f"{filler}keep thirty new days")])
     shown = render(report, "terminal", colour=False)
     assert shown.endswith("\n… " + "word " * 10 + "keep [-ten old-]{+thirty new+} days\n")
+    assert "ten old\x1b[0m \x1b[1;32mthirty new" in render(report, "terminal", width=200)
 
 
 def test_an_error_comes_first_and_warnings_last():
