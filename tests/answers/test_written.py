@@ -8,8 +8,10 @@ from markdown_it import MarkdownIt
 
 from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
+from app.answers.verify import Statement, verify
 from app.llm.interface import UnreadableReply
 from app.llm.prompting import estimate_tokens
+from app.sources.source import Source
 from benchmarks.contract import broken_promises
 from tests.scripted import Scripted, cut_off
 
@@ -120,20 +122,26 @@ async def test_a_failed_repair_call_loses_nothing_that_held(ask):
     assert "repair_skipped" in ask.warnings
 
 
-VAGUE = "In 1932, traffic began crossing the Varna Bridge."
+@pytest.fixture
+def vague(run):
+    """A sentence that the judges cannot decide. Which one that is moves with their fitted weights."""
+    endings = ["with a ceremony", "to trams", "after delays", "as planned", "to cars and cyclists"]
+    statements = [Statement(f"The Varna Bridge opened {ending} in 1932.") for ending in endings]
+    sources = [Source(str(place), source["text"]) for place, source in enumerate(SOURCES)]
+    return next(found.text for found in verify(statements, sources, run) if found.verdict == "uncertain")
 
 
-async def test_an_uncertain_claim_gets_a_second_opinion_in_the_third_call(ask):
+async def test_an_uncertain_claim_gets_a_second_opinion_in_the_third_call(ask, vague):
     yes = {"verdicts": [{"number": 1, "verdict": "supported"}]}
-    result = await ask(reply(claim(VAGUE, OPENED), claim(INVENTED, OPENED)), NO_REPAIR, yes)
+    result = await ask(reply(claim(vague, OPENED), claim(INVENTED, OPENED)), NO_REPAIR, yes)
     assert [(each.text, each.verdict, each.basis) for each in result.claims] == [
-        (VAGUE, "supported", "model")
+        (vague, "supported", "model")
     ]
 
 
-async def test_cut_offs_do_not_lead_to_a_fourth_call(ask):
-    result = await ask(cut_off("{"), reply(claim(VAGUE, OPENED), claim(INVENTED, OPENED)), cut_off("{"))
-    assert [(each.text, each.verdict) for each in result.claims] == [(VAGUE, "uncertain")]
+async def test_cut_offs_do_not_lead_to_a_fourth_call(ask, vague):
+    result = await ask(cut_off("{"), reply(claim(vague, OPENED), claim(INVENTED, OPENED)), cut_off("{"))
+    assert [(each.text, each.verdict) for each in result.claims] == [(vague, "uncertain")]
     assert ask.warnings.keys() == {"repair_skipped", "budget_spent"}
 
 

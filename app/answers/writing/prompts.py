@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from app.answers.finding import Finding
+from app.answers.question import read_question
 from app.answers.survey import Survey
 from app.answers.writing.checking import Sentence
 from app.answers.writing.evidence import Evidence
@@ -15,6 +16,7 @@ from app.sources.source import Passage
 from app.text.escape import one_line
 from app.text.sentences import sentences
 
+_MOST_CLAIMS = {True: 4, False: 12}  # by whether a name, date or figure was asked for
 _LEADS_SHARE = 0.1  # of the context
 _NAMED_SOURCES = 20
 
@@ -25,12 +27,16 @@ def writing_prompt(survey: Survey, evidence: Evidence, budget: int, run: Run) ->
         one_line(lead) for text in survey.grounded for lead in sentences(text.text) if not gives_orders(lead)
     ]
     leads, unshown = fit(proposed, int(budget * _LEADS_SHARE), str)
-    system = render_prompt("app.answers", "write.jinja")
+    most_claims = _MOST_CLAIMS[read_question(survey.query).wants_a_value] + sum(map(len, disputes))
+    system = render_prompt("app.answers", "write.jinja", most_claims=most_claims)
 
     def prompt_with(passages: str) -> Prompt:
         values = {"query": survey.query, "passages": passages, "disputes": disputes, "leads": leads}
         return Prompt(
-            "write", system, render_prompt("app.answers", "write_input.jinja", **values), answer_schema()
+            "write",
+            system,
+            render_prompt("app.answers", "write_input.jinja", **values),
+            answer_schema(most_claims),
         )
 
     # However little fits, each side of a disagreement is heard.

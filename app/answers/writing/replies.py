@@ -6,7 +6,6 @@ from pydantic import Field, field_validator
 
 from app.wire import Pasted
 
-MOST_CLAIMS = 12
 MOST_QUERIES = 5
 
 _TEXT = {"type": "string"}
@@ -40,9 +39,9 @@ class Corrections(Pasted):
     claims: list[Correction]
 
 
-def answer_schema() -> dict[str, Any]:
+def answer_schema(most_claims: int) -> dict[str, Any]:
     claim = _record(_CITED, dispute=_TEXT, new_paragraph={"type": "boolean"})
-    return _record({"claims": _list(claim, MOST_CLAIMS), "related_queries": _list(_TEXT, MOST_QUERIES)})
+    return _record({"claims": _list(claim, most_claims), "related_queries": _list(_TEXT, MOST_QUERIES)})
 
 
 def corrections_schema(count: int) -> dict[str, Any]:
