@@ -96,7 +96,7 @@ class Wording:
         return any(self.has(term) for term in name_terms(name)) or any(map(name.compatible, self.names))
 
     def has(self, term: str) -> bool:
-        """Also in a related form: "Libya" for "Libyan", "greenhouse" for "house", a name for its initials."""
+        """Also in a related form: "Libya" for "Libyan", "waterfront" for "front", a name for its initials."""
         if term in self.terms:
             return True
         return (
