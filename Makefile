@@ -1,7 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: install run test lint lock
+.PHONY: install run test test-browser test-clients test-ollama test-install lint openapi lock
 
 install: .venv/installed
 
@@ -16,6 +16,21 @@ run: install
 
 test: install
 	$(BIN)/pytest
+
+test-browser: install
+	$(BIN)/pytest -m browser
+
+test-clients: install
+	$(BIN)/pytest -m clients
+
+test-ollama: install
+	$(BIN)/pytest -m ollama
+
+test-install:
+	$(PYTHON) scripts/check_installation.py
+
+openapi: install
+	$(BIN)/synthesis openapi > openapi/openapi.json
 
 lint: install
 	$(BIN)/ruff check .

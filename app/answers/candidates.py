@@ -58,7 +58,10 @@ def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) ->
             if not question.wants_a_value
             else _by_both(question, best, judges)
         )
-    return sorted(found, key=lambda candidate: -candidate.strength)
+    strongest: dict[Passage, Candidate] = {}
+    for candidate in sorted(found, key=lambda candidate: -candidate.strength):
+        strongest.setdefault(candidate.passage, candidate)
+    return list(strongest.values())
 
 
 def is_question(passage: Passage) -> bool:
@@ -66,7 +69,7 @@ def is_question(passage: Passage) -> bool:
 
 
 def _can_answer(passage: Passage) -> bool:
-    return not is_question(passage) and not passage.code
+    return not is_question(passage) and not passage.code and not passage.text.endswith(":")
 
 
 def sigmoid(logit: float) -> float:

@@ -10,6 +10,7 @@ from app.answers.finding import Finding, Quote
 from app.answers.question import Question
 from app.answers.quoting import Quotation, quotation
 from app.answers.ranking import search_terms
+from app.answers.sides import state_sides
 from app.answers.verify import Statement, Verifier
 from app.judges.panel import Judges
 
@@ -71,18 +72,8 @@ class Extractor:
 
     def _both_sides(self, camps: list[Camp]) -> Draft:
         [found] = self.disputes(camps)
-        pieces: list[str | Finding] = ["The sources disagree."]
-        for side in found.sides:
-            camp = next(camp for camp in camps if self._position(camp) == side.claim)
-            sentence = self._backed(self._best_put(camp))
-            pieces += ["\n\n", _introduction(side.standing, len(pieces) == 1), sentence]
-            pages = {source.page for source in sentence.cited}
-            # These give the same answer, but do not back every word of the sentence.
-            if rest := tuple(quote for quote in side.claim.quotes if quote.source.page not in pages):
-                cited = tuple(quote.source for quote in rest)
-                words = "Others agree." if len({source.page for source in cited}) > 1 else "Another agrees."
-                score = max(member.strength for member in camp.members if member.passage.source in cited)
-                pieces += [" ", Finding(words, "supported", "entailment", score, cited, rest)]
+        sentences = {self._position(camp): self._backed(self._best_put(camp)) for camp in camps}
+        pieces = state_sides(found, [sentences[side.claim] for side in found.sides])
         return Draft(pieces, disputes=[found], agreeing=found.sides[0].claim.cited)
 
     def _position(self, camp: Camp) -> Finding:
@@ -140,11 +131,3 @@ def is_new(sentence: str, said: list[str], question: Question, judges: Judges) -
         return True
     ours, *theirs = judges.embed([sentence, *said])
     return all(ours @ vector < _SAME_MEANING for vector in theirs)
-
-
-def _introduction(standing: str, first: bool) -> str:
-    if standing == "consensus":
-        return "The best-backed answer: "
-    if standing == "minority":
-        return "A minority view: "
-    return "One view: " if first else "Another view: "

@@ -118,7 +118,7 @@ class DroppedClaim(Output):
     """A statement that was kept out of the answer."""
 
     text: str
-    """The statement."""
+    """The statement, in CommonMark."""
     verdict: Verdict
     """What the sources say of it."""
     reason: str
@@ -157,7 +157,7 @@ class Position(Output):
     """One side of a disagreement."""
 
     statement: str
-    """What this side says."""
+    """What this side says, in CommonMark."""
     citations: list[int]
     """The markers of the sources that say it."""
     standing: Standing
