@@ -15,7 +15,7 @@ from app.judges.opinions import opposed_verdicts, read_opinions
 from app.judges.panel import Judges
 from app.judges.review_judge import ReviewJudge
 from app.judges.roles import ROLES, role_features
-from app.judges.same_point import may_be_same, same_point_features
+from app.judges.same_point import inference_features, likeness_features, may_be_same
 from app.settings import Settings
 
 EXAMPLES = Path(__file__).parent / "critique_examples"
@@ -71,11 +71,15 @@ def fit(judges, data):
         (pair, label) for pair, label in opposed if may_conflict(*pair) and not opposed_verdicts(*pair)
     ]
 
+    (same_pairs, is_same), (opposed_pairs, is_opposed) = zip(*same, strict=True), zip(*opposed, strict=True)
+    likeness = likeness_features(judges, same_pairs)
+    with_inference = np.hstack([likeness, inference_features(judges, same_pairs)])
     return ReviewJudge(
         judges,
         roles,
-        _fit_yes_or_no(judges, same_point_features, same, flexibility=0.15),
-        _fit_yes_or_no(judges, conflict_features, opposed, flexibility=1),
+        _fit_yes_or_no(likeness, is_same, flexibility=0.15),
+        _fit_yes_or_no(with_inference, is_same, flexibility=0.15),
+        _fit_yes_or_no(conflict_features(judges, opposed_pairs), is_opposed, flexibility=1),
     )
 
 
@@ -88,12 +92,9 @@ def _fit_roles(judges, data):
     return Fitted(model.coef_, model.intercept_)
 
 
-def _fit_yes_or_no(judges, features_of, rows, *, flexibility):
-    features = features_of(judges, [pair for pair, _ in rows])
+def _fit_yes_or_no(features, labels, *, flexibility):
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
-    model = LogisticRegression(C=flexibility, max_iter=1000).fit(
-        (features - mean) / spread, [label for _, label in rows]
-    )
+    model = LogisticRegression(C=flexibility, max_iter=1000).fit((features - mean) / spread, labels)
     weights = model.coef_[0] / spread
     bias = model.intercept_[0] - weights @ mean
     return Fitted(np.stack([np.zeros_like(weights), weights]), np.array([0, bias]))
@@ -102,6 +103,7 @@ def _fit_yes_or_no(judges, features_of, rows, *, flexibility):
 def save(judge):
     models = {
         "roles": judge.role_model,
+        "likeness": judge.likeness_model,
         "same_point": judge.same_point_model,
         "conflict": judge.conflict_model,
     }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.judges.allowance import Allowance
 from app.judges.encoder import Floats
 from app.judges.fitted import Fitted
 from app.judges.opinions import (
@@ -23,10 +24,10 @@ from app.judges.opinions import (
     similarity,
 )
 from app.judges.panel import Judges
-from app.judges.wording import any_of, bare, plain
+from app.judges.wording import BLAME, any_of, bare, plain
 
-MIN_SIMILARITY = 0.35
-_OPPOSED_VERDICTS = 0.9
+MIN_SIMILARITY = 0.4
+_PLAIN = 0.9  # the score of a conflict that the words alone show
 # Picks one of several options, where "add" or "document" leaves room for both.
 _CHOICE = any_of(
     "use, using, switch, stay, stick, adopt, choose, pick",
@@ -77,11 +78,25 @@ def may_conflict(a: Opinion, b: Opinion) -> bool:
     return similarity(a, b) >= MIN_SIMILARITY and any(tension(a, b)) and not (agree or point_elsewhere(a, b))
 
 
-def conflict(judges: Judges, pairs: Sequence[Pair], model: Fitted) -> list[float]:
-    """The probability for each pair that `may_conflict`. Above 0.5 is yes."""
-    doubtful = [pair for pair in pairs if not opposed_verdicts(*pair)]
-    chances = iter(model.chances(conflict_features(judges, doubtful))[:, 1].tolist() if doubtful else [])
-    return [_OPPOSED_VERDICTS if opposed_verdicts(*pair) else next(chances) for pair in pairs]
+def conflict(judges: Judges, pairs: Sequence[Pair], model: Fitted, allowance: Allowance) -> list[float]:
+    """The probability for each pair that `may_conflict`. Above 0.5 is yes.
+
+    When the allowance does not reach for all, the pairs that are least alike get 0.
+    """
+    chances = {pair: _PLAIN for pair in pairs if opposed_verdicts(*pair) or _undo_each_other(*pair)}
+    doubtful = sorted((pair for pair in pairs if pair not in chances), key=lambda pair: -similarity(*pair))
+    if asked := doubtful[: allowance.take(len(doubtful))]:
+        chances.update(
+            zip(asked, model.chances(conflict_features(judges, asked))[:, 1].tolist(), strict=True)
+        )
+    return [chances.get(pair, 0.0) for pair in pairs]
+
+
+def _undo_each_other(a: Opinion, b: Opinion) -> bool:
+    """More and less of one thing. "Remove the broken examples" spares the others, so it is not that."""
+    one_thing = a.head == b.head and shared_subject(a, b)[0] == 1
+    spares_some = any(BLAME.search(plain(side.text)) for side in (a, b))
+    return a.is_request and b.is_request and tension(a, b).more_and_less and one_thing and not spares_some
 
 
 def conflict_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:

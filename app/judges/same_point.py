@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import Postfix, Prefix
 
+from app.judges.allowance import Allowance
 from app.judges.encoder import Floats
 from app.judges.fitted import Fitted
 from app.judges.opinions import (
@@ -45,22 +46,36 @@ def may_be_same(a: Opinion, b: Opinion) -> bool:
     return not (pull_apart or one_is_undecided or differ)
 
 
-def same_point(judges: Judges, pairs: Sequence[Pair], model: Fitted) -> list[float]:
-    """The probability for each pair that `may_be_same`. Above 0.5 is yes."""
+def same_point(
+    judges: Judges, pairs: Sequence[Pair], quick: Fitted, full: Fitted, allowance: Allowance
+) -> list[float]:
+    """The probability for each pair that `may_be_same`. Above 0.5 is yes.
+
+    When the allowance does not reach for all, it goes to the pairs that likeness leaves in most doubt.
+    """
     if not pairs:
         return []
-    return [float(chance) for chance in model.chances(same_point_features(judges, pairs))[:, 1]]
+    likeness = likeness_features(judges, pairs)
+    chances = quick.chances(likeness)[:, 1]
+    doubtful = np.argsort(np.abs(chances - 0.5), kind="stable")[: allowance.take(len(pairs))]
+    if len(doubtful):
+        inferred = inference_features(judges, [pairs[at] for at in doubtful])
+        chances[doubtful] = full.chances(np.hstack([likeness[doubtful], inferred]))[:, 1]
+    return [float(chance) for chance in chances]
 
 
-def same_point_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:
+def likeness_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:
     sides = [side for pair in pairs for side in pair]
     pieces = sorted({piece for side in sides for piece in (_ending(side), *_content_words(side))})
     vectors = dict(zip(pieces, judges.embed(pieces), strict=True))
-    likeness = np.array([_likeness(a, b, vectors) for a, b in pairs], dtype=np.float32)
+    return np.array([_likeness(a, b, vectors) for a, b in pairs], dtype=np.float32)
+
+
+def inference_features(judges: Judges, pairs: Sequence[Pair]) -> Floats:
     inferred = inferences(judges, pairs)
     # "There are no tests" contradicts "Write tests" and is the same point. Two requests that do are not.
     of_a_kind = np.array([[a.is_request == b.is_request] for a, b in pairs])
-    return np.hstack([likeness, inferred, of_a_kind * np.maximum(inferred[:, 2:], 0)])
+    return np.hstack([inferred, of_a_kind * np.maximum(inferred[:, 2:], 0)])
 
 
 def _likeness(a: Opinion, b: Opinion, vectors: _Vectors) -> list[float]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.judges.conflict import may_conflict
+from app.judges.allowance import Allowance
+from app.judges.conflict import MIN_SIMILARITY, may_conflict
 from app.judges.encoder import Floats
 from app.judges.opinions import opposed_verdicts
 from app.judges.review_judge import ReviewJudge
@@ -28,7 +29,12 @@ class Clash(NamedTuple):
 
 
 def clashes(
-    stances: Sequence[Stance], table: Floats, earlier: Earlier, sections: Sections, judge: ReviewJudge
+    stances: Sequence[Stance],
+    table: Floats,
+    earlier: Earlier,
+    sections: Sections,
+    judge: ReviewJudge,
+    allowance: Allowance,
 ) -> list[Clash]:
     """Opposed pairs of stances, the surest and closest first. `table` holds their similarities."""
     live = [
@@ -48,7 +54,10 @@ def clashes(
 
     candidates = set(_opposed_in_verdict(stances, live))
     for index in live:
-        closest = (live[at] for at in np.argsort(-table[index, live], kind="stable")[:_NEIGHBOURS])
+        row = table[index, live]
+        closest = (
+            live[at] for at in np.argsort(-row, kind="stable")[:_NEIGHBOURS] if row[at] >= MIN_SIMILARITY
+        )
         rivals = (
             other for other in closest if other != index and is_candidate(stances[index], stances[other])
         )
@@ -56,7 +65,7 @@ def clashes(
     pairs = sorted(
         {(min(a, b), max(a, b)) for a, b in candidates if a != b and is_candidate(stances[a], stances[b])}
     )
-    scores = judge.conflict([(stances[a].opinion, stances[b].opinion) for a, b in pairs])
+    scores = judge.conflict([(stances[a].opinion, stances[b].opinion) for a, b in pairs], allowance)
     found = [Clash(a, b, round(score, 2)) for (a, b), score in zip(pairs, scores, strict=True) if score > 0.5]
     return sorted(found, key=lambda clash: (-clash.score, -table[clash.a, clash.b]))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from app.judges.allowance import Allowance
 from app.judges.encoder import Floats
 from app.judges.review_judge import ReviewJudge
 from app.judges.same_point import MIN_SIMILARITY, may_be_same
@@ -13,7 +14,9 @@ from app.revisions.critiques.stances import Stance, are_comparable
 # These bound the work for each stance: how many neighbours it looks at, and how often it may be wrong.
 _NEIGHBOURS = 20
 _MISSES = 2
-_PASSES = 5
+_CLOSE = 0.55
+# The least similarity that is worth judging, in each pass: a second choice must be a close one.
+_FLOORS = (MIN_SIMILARITY, *[_CLOSE] * 4)
 _BAR, _HIGH_BAR = 0.5, 0.8
 _MANY_TERMS = 7
 
@@ -24,6 +27,7 @@ def group(
     opposed: set[frozenset[int]],
     sections: Sections,
     judge: ReviewJudge,
+    allowance: Allowance,
 ) -> list[list[int]]:
     """Groups of indexes, each with its leader first. `table` holds the stances' similarities.
 
@@ -44,17 +48,26 @@ def group(
             and not any(frozenset((a, b)) in apart for a in groups[ours] for b in groups[theirs])
         )
 
-    def nearest(leader: int, leaders: list[int]) -> int | None:
-        closest = (leaders[at] for at in np.argsort(-table[leader, leaders], kind="stable")[:_NEIGHBOURS])
-        close = (other for other in closest if other != leader and table[leader, other] >= MIN_SIMILARITY)
-        return next((other for other in close if may_join(leader, other)), None)
+    def nearest(leader: int, leaders: list[int], floor: float) -> int | None:
+        for at in np.argsort(-table[leader, leaders], kind="stable")[:_NEIGHBOURS]:
+            other = leaders[at]
+            if table[leader, other] < floor:
+                break
+            in_reach = (
+                table[leader, other] >= _CLOSE or _bar(stances[leader], stances[other], sections) == _BAR
+            )
+            if other != leader and in_reach and may_join(leader, other):
+                return other
+        return None
 
-    for _ in range(_PASSES):
+    for floor in _FLOORS:
         leaders = list(groups)
         asking = [leader for leader in leaders if misses[leader] < _MISSES and not stances[leader].earlier]
-        wishes = {leader: other for leader in asking if (other := nearest(leader, leaders)) is not None}
+        wishes = {
+            leader: other for leader in asking if (other := nearest(leader, leaders, floor)) is not None
+        }
         pairs = sorted({(min(pair), max(pair)) for pair in wishes.items()})
-        chances = judge.same_point([(stances[a].opinion, stances[b].opinion) for a, b in pairs])
+        chances = judge.same_point([(stances[a].opinion, stances[b].opinion) for a, b in pairs], allowance)
         for chance, (a, b) in sorted(zip(chances, pairs, strict=True), key=lambda judged: -judged[0]):
             if chance <= _bar(stances[a], stances[b], sections):
                 apart.add(frozenset((a, b)))

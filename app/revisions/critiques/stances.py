@@ -60,8 +60,8 @@ def stances_of(
     ]
     for (text, side, section), same in alike.items():
         points = (p for p in said_before[text, side] if not section or p.section in (None, section))
-        if point := next(points, None):
-            repeated[point.id] += same
+        if known := next(points, None):
+            repeated[known.id] += same
         else:
             drafts.append((same[0].text, same[0].kind or "note", section or None, same, None))
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from app.judges.allowance import Allowance
 from app.judges.opinions import similarities
 from app.judges.review_judge import ReviewJudge
-from app.revisions.critiques.conflicts import carried_conflicts, clashes, conflicts_of
+from app.revisions.critiques.conflicts import Clash, carried_conflicts, clashes, conflicts_of
 from app.revisions.critiques.grouping import group
 from app.revisions.critiques.markup import Review
 from app.revisions.critiques.points import point_from, ranked
@@ -24,7 +25,7 @@ from app.revisions.critiques.schemas import (
     next_number,
 )
 from app.revisions.critiques.sections import Sections
-from app.revisions.critiques.stances import stances_of
+from app.revisions.critiques.stances import Stance, stances_of
 from app.run import Run
 from app.settings import Settings
 from app.text.language import is_english
@@ -74,12 +75,11 @@ def understand(
 
     draft = Sections(sections)
     stances = stances_of(remarks, known, draft, judge)
-    table = similarities([stance.opinion for stance in stances])
-    opposed = clashes(stances, table, earlier, draft, judge)
+    opposed, groups = _compare(stances, earlier, draft, judge, run)
     weights = {critic.critic: critic.weight for critic in critics}
     point_of: dict[int, Point] = {}
     raised = []
-    for indexes in group(stances, table, {frozenset((a, b)) for a, b, _ in opposed}, draft, judge):
+    for indexes in groups:
         members = [stances[index] for index in indexes]
         point = point_from(members, weights, draft, earlier)
         said_now = [remark for member in members for remark in member.remarks]
@@ -95,6 +95,24 @@ def understand(
     return Understanding(
         _scores(critics), points, conflicts_of(opposed, stances, point_of, earlier), summaries
     )
+
+
+def _compare(
+    stances: Sequence[Stance], earlier: Earlier, draft: Sections, judge: ReviewJudge, run: Run
+) -> tuple[list[Clash], list[list[int]]]:
+    """Conflicts come first, so that no two opposed stances are merged."""
+    table = similarities([stance.opinion for stance in stances])
+    # Enough for an ordinary round. A huge one has more near pairs per statement, and must keep its pace.
+    for_conflicts, for_merging = Allowance(50 + len(stances) // 20), Allowance(100 + len(stances) // 6)
+    opposed = clashes(stances, table, earlier, draft, judge, for_conflicts)
+    groups = group(stances, table, {frozenset((a, b)) for a, b, _ in opposed}, draft, judge, for_merging)
+    if for_conflicts.refused or for_merging.refused:
+        detail = (
+            f"With so many like statements, {for_merging.refused} pairs were compared by likeness alone, "
+            f"and the {for_conflicts.refused} least alike were not checked for a conflict."
+        )
+        run.warn("comparison_budget_spent", detail, "/critiques")
+    return opposed, groups
 
 
 def _checked(reading: Reading, index: int, run: Run) -> Reading:

@@ -109,6 +109,7 @@ def test_many_wordings_of_one_point_end_in_one(read):
     assert len(point.supporters) == 12
 
 
+FRUIT = "figs pears plums dates limes apples grapes melons lemons peaches cherries mangoes"
 STATEMENTS = [
     "Add retries.",
     "Remove the retries.",
@@ -141,3 +142,19 @@ def test_order_changes_nothing_and_nothing_is_lost(read, critiques, random):
         ours, theirs = conflict.positions
         assert ours.point_id != theirs.point_id
         assert set(ours.critics).isdisjoint(theirs.critics)
+
+
+def test_a_crowd_of_like_statements_is_judged_within_a_budget(read, run, monkeypatch):
+    asked = []
+    entailment = run.judges.entailment
+    monkeypatch.setattr(run.judges, "entailment", lambda pairs: asked.extend(pairs) or entailment(pairs))
+    things = [
+        f"{size} {fruit}" for size in ("red", "ripe", "dried", "raw", "wild") for fruit in FRUIT.split()
+    ]
+    points = read(
+        ana={"suggestions": [f"Add {thing}." for thing in things]},
+        bo={"suggestions": [f"Remove {thing}." for thing in things]},
+    ).points
+    assert [warning.code for warning in run.warnings] == ["comparison_budget_spent"]
+    assert sum(len(point.statements) for point in points) == 2 * len(things)
+    assert len(asked) <= 176
