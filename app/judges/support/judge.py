@@ -69,6 +69,12 @@ def _together(parts: list[Ruling]) -> Ruling:
     )
 
 
+def _could_rival(premise: Premise, best: Premise) -> bool:
+    """Whether an uncited document is worth reading. Beside a full match, one that lacks a figure is not."""
+    settled = bool(premise.missing_figures) and best.coverage == 1
+    return not settled and premise.coverage > best.coverage * _WORTH_READING
+
+
 @dataclass
 class _Case:
     claim: Claim
@@ -113,7 +119,7 @@ class _Bench:
         for document in dict.fromkeys([*ranked[:1], *claim.cited, *ranked]):
             if document in case.rulings or document not in premises:
                 continue
-            promising = premises[document].coverage > premises[ranked[0]].coverage * _WORTH_READING
+            promising = _could_rival(premises[document], premises[ranked[0]])
             if (promising or document in (ranked[0], *claim.cited)) and len(case.premises) < self._readings:
                 case.premises[document] = premises[document]
         return case
