@@ -4,9 +4,10 @@ import asyncio
 import hashlib
 import secrets
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 # Postgres ends a transaction that is idle this long, so a frozen process cannot keep its locks.
 IDLE_TRANSACTION_SECONDS = 10
+_SQLITE_PATIENCE_SECONDS = 30
 _DEADLOCK = "40P01"
 
 
@@ -129,9 +131,15 @@ class Database:
 
     def scrub(self) -> None:
         """SQLite overwrites what is deleted, but older copies of the pages stay in its log until now."""
-        if self.is_sqlite:
-            with closing(self.engine.raw_connection()) as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not self.is_sqlite:
+            return
+        deadline = time.monotonic() + _SQLITE_PATIENCE_SECONDS
+        with self.engine.execution_options(untransacted=True).connect() as connection:
+            # It reports "busy" at once, without waiting, while another checkpoint runs.
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    return
+                time.sleep(0.05)
 
     def close(self) -> None:
         self._readers.shutdown()
@@ -152,7 +160,10 @@ def outage_as_unavailable() -> Iterator[None]:
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
-        url, connect_args={"timeout": 30, "isolation_level": None}, pool_size=8, hide_parameters=True
+        url,
+        connect_args={"timeout": _SQLITE_PATIENCE_SECONDS, "isolation_level": None},
+        pool_size=8,
+        hide_parameters=True,
     )
 
     @sa.event.listens_for(engine, "connect")
@@ -162,8 +173,9 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
         # A transaction that reads first and asks for the write lock later fails instead of waiting.
-        writes = connection.get_execution_options().get("writes")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        options = connection.get_execution_options()
+        if not options.get("untransacted"):
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")
 
     return engine
 

@@ -10,7 +10,6 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from typing import Any
 
-import structlog
 import uvicorn
 from fastapi import APIRouter, FastAPI
 from fastapi_offline import FastAPIOffline
@@ -35,11 +34,9 @@ from app.jobs.webhooks import check_webhook_settings
 from app.jobs.worker import Worker
 from app.judges.panel import Judges
 from app.kinds import KINDS, ROUTERS
-from app.logs import configure_logs, configure_traces
+from app.logs import configure_logs, configure_traces, log
 from app.mcp_endpoint import mount_mcp
 from app.settings import Settings
-
-_log = structlog.get_logger()
 
 
 def create_app(
@@ -125,7 +122,7 @@ class Server(uvicorn.Server):
         await super().startup(sockets)
         for listener in sockets or ():
             host, port = listener.getsockname()[:2]
-            _log.info("listening", url=f"http://{f'[{host}]' if ':' in host else host}:{port}")
+            log.info("listening", url=f"http://{f'[{host}]' if ':' in host else host}:{port}")
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._jobs.stopping = True

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.db import new_id
 from app.errors import SynthesisError
 from app.http.problems import problem_response
+from app.logs import log
 
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _CLIENT_LEFT = 499
-_log = structlog.get_logger()
 _tracer = trace.get_tracer("synthesis")
 
 
@@ -53,7 +53,7 @@ class Observe:
                 pass
             except Exception as error:
                 if not isinstance(error, SynthesisError):
-                    _log.error("request_crashed", exc_info=error)
+                    log.error("request_crashed", exc_info=error)
                     error = SynthesisError(f"The service failed. Its log has the details under {request_id}.")
                 if status is None:
                     await problem_response(error)(scope, receive, send_stamped)
@@ -72,5 +72,5 @@ def _record(scope: Scope, span: trace.Span, status: int, seconds: float) -> None
     if status >= 500:
         span.set_status(trace.StatusCode.ERROR)
     scope["app"].state.jobs.metrics.request_seconds.labels(method, route, status).observe(seconds)
-    log = _log.debug if route in _PROBES and status < 400 else _log.info
-    log("request", method=method, route=route, status=status, seconds=round(seconds, 4))
+    write = log.debug if route in _PROBES and status < 400 else log.info
+    write("request", method=method, route=route, status=status, seconds=round(seconds, 4))

@@ -80,9 +80,10 @@ def _complete_responses(operation: Json) -> None:
     for status, response in operation["responses"].items():
         if status in ("429", "503"):
             response["headers"] = _RETRY_AFTER
-        # FastAPI describes a stream with `itemSchema`, which OpenAPI 3.1 does not have.
+        # FastAPI describes a stream with `itemSchema`, which OpenAPI 3.1 does not have. No type is given,
+        # since some tools hold `schema` against the whole text and others against each event.
         if "text/event-stream" in response.get("content", {}):
-            response["content"]["text/event-stream"] = {"schema": {"type": "string"}}
+            response["content"]["text/event-stream"] = {"schema": {"description": "Events with JSON data."}}
 
 
 def _use_names(schema: Json) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-import structlog
 from opentelemetry import trace
 from sqlalchemy.orm import Session
 
@@ -20,11 +19,11 @@ from app.jobs.intake import parse
 from app.jobs.schemas import JobError
 from app.jobs.service import Jobs
 from app.jobs.tables import InputRow, JobRow, StepRow
+from app.logs import log
 
 T = TypeVar("T")
 
 MAX_TRIES = 3
-_log = structlog.get_logger()
 _tracer = trace.get_tracer("synthesis")
 
 
@@ -54,7 +53,7 @@ class Attempt:
     async def run(self, executor: Executor, worker_id: str) -> None:
         try:
             body, stored_state = await self._write(lambda session, row: self._begin(session, row, worker_id))
-            _log.info("job_started", kind=self._kind.name, attempt=self._number)
+            log.info("job_started", kind=self._kind.name, attempt=self._number)
             request = await asyncio.to_thread(parse, self._kind.request_type, body)
             state = self._kind.state_type.model_validate(stored_state)
             ending, result = await executor.execute(self._kind, request, state, self, self._progress)

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import httpx
-import structlog
 from pydantic import BaseModel
 
 from app.errors import JobFailed, SynthesisError
@@ -16,12 +15,11 @@ from app.jobs.schemas import JobError
 from app.jobs.storable import clean_text, storable
 from app.judges.panel import Judges
 from app.llm.setup import check_configuration, open_writers
+from app.logs import log
 from app.run import Run
 from app.settings import Settings
 from app.sources.authority import load_authority
 from app.wire import JobRequest
-
-_log = structlog.get_logger()
 
 
 def check_pipeline_settings(settings: Settings) -> None:
@@ -78,7 +76,7 @@ def explain_failure(failure: BaseException) -> tuple[JobError, BaseModel | None]
     while isinstance(failure, BaseExceptionGroup):
         failure = failure.exceptions[0]
     if not isinstance(failure, SynthesisError):
-        _log.error("job_crashed", exc_info=failure)
+        log.error("job_crashed", exc_info=failure)
         detail = f"The service failed on this job ({type(failure).__name__}). Its log has the details."
         return JobError(code="internal_error", detail=detail), None
     error = JobError(code=failure.code, detail=clean_text(failure.detail))

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
-import structlog
 from sqlalchemy.orm import Session
 
 from app.db import after_commit, lock, now
@@ -22,8 +21,7 @@ from app.jobs.queue import Queue
 from app.jobs.schemas import UNDER_WAY
 from app.jobs.tables import JobRow, ResultRow, StepRow
 from app.jobs.wakeups import Wakeups
-
-_log = structlog.get_logger()
+from app.logs import log
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,7 @@ class Ledger:
         if row.cached:
             self.metrics.cache_hits.labels(row.kind).inc()
         code = row.error and row.error["code"]
-        _log.info("job_ended", job_id=row.id, kind=row.kind, status=row.status, cached=row.cached, code=code)
+        log.info("job_ended", job_id=row.id, kind=row.kind, status=row.status, cached=row.cached, code=code)
 
 
 def _identical(row: JobRow) -> sa.Select[JobRow]:

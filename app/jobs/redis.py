@@ -5,18 +5,17 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import redis
-import structlog
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from app.errors import StartupError
+from app.logs import log
 from app.settings import Settings
 
 T = TypeVar("T")
 
 _TIMEOUT_SECONDS = 0.5
 _REST_SECONDS = 2
-_log = structlog.get_logger()
 
 
 class OptionalRedis:
@@ -33,11 +32,11 @@ class OptionalRedis:
             outcome = action(self.client)
         except redis.RedisError as error:
             if not failed_at:
-                _log.warning("redis_lost", error=type(error).__name__)
+                log.warning("redis_lost", error=type(error).__name__)
             self._failed_at = time.monotonic()
             return None
         if failed_at:
-            _log.info("redis_back")
+            log.info("redis_back")
             self._failed_at = None
         return outcome
 

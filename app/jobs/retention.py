@@ -5,16 +5,15 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import sqlalchemy as sa
-import structlog
 from sqlalchemy.orm import Session
 
 from app.db import now
 from app.errors import Conflict
 from app.jobs.service import Jobs
 from app.jobs.tables import JobRow
+from app.logs import log
 
 _BATCH = 200
-_log = structlog.get_logger()
 
 
 def erase_expired(jobs: Jobs, kept_for: timedelta, stopped: threading.Event) -> None:
@@ -30,7 +29,7 @@ def erase_expired(jobs: Jobs, kept_for: timedelta, stopped: threading.Event) -> 
             )
     if documents or erased:
         jobs.db.scrub()
-        _log.info("retention", documents=documents, jobs=erased)
+        log.info("retention", documents=documents, jobs=erased)
 
 
 def _erase_documents(jobs: Jobs, before: datetime, session: Session) -> int:

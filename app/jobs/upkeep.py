@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import sqlalchemy as sa
-import structlog
 from dbos import DBOS
 from sqlalchemy.orm import Session
 
@@ -20,13 +19,13 @@ from app.jobs.retention import erase_expired
 from app.jobs.schemas import UNDER_WAY, JobError
 from app.jobs.service import Jobs
 from app.jobs.tables import JobRow, WorkerRow
+from app.logs import log
 
 _BEATS_PER_TIMEOUT = 10
 _SWEEP_SECONDS = 5
 _RETENTION_SECONDS = 60
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _STRANDED = JobError(code="worker_lost", detail="The queue gave this job up before it ended.", retryable=True)
-_log = structlog.get_logger()
 
 
 class Upkeep:
@@ -87,7 +86,7 @@ class Upkeep:
         dead = {workflow.executor_id or self._id for workflow in pending} - {self._id, *living}
         if dead and not self._chores_stopped.is_set():
             recovered = DBOS.recover_workflows(sorted(dead))
-            _log.warning("work_recovered", workers=sorted(dead), count=len(recovered))
+            log.warning("work_recovered", workers=sorted(dead), count=len(recovered))
 
     def _is_beating(self) -> bool:
         return time.monotonic() - self._last_beat < self._timeout / 2
@@ -128,9 +127,9 @@ def _repeating(chore: Callable[[], None], seconds: float, stopped: threading.Eve
                 with outage_as_unavailable():
                     chore()
             except Unavailable:
-                _log.warning("database_unavailable")
+                log.warning("database_unavailable")
             except Exception as error:
-                _log.error("upkeep_failed", exc_info=error)
+                log.error("upkeep_failed", exc_info=error)
             stopped.wait(seconds)
 
     return threading.Thread(target=repeat, name="upkeep", daemon=True)

@@ -6,11 +6,11 @@ from contextlib import AsyncExitStack, closing
 from typing import Any
 
 import structlog
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
 from opentelemetry import propagate, trace
 from sqlalchemy.orm import Session
 
-from app.db import IDLE_TRANSACTION_SECONDS, new_id
+from app.db import IDLE_TRANSACTION_SECONDS, new_id, outage_as_unavailable
 from app.jobs import queue, webhooks
 from app.jobs.attempt import MAX_TRIES, Attempt, Superseded, patiently
 from app.jobs.execution import Executor
@@ -20,6 +20,7 @@ from app.jobs.service import Jobs
 from app.jobs.tables import JobRow
 from app.jobs.upkeep import Upkeep
 from app.judges.panel import Judges
+from app.logs import log
 
 _POLL_SECONDS = 0.2
 _TENANT_SHARE = 0.8  # of a worker's jobs, so that there is always room for another tenant's
@@ -27,7 +28,6 @@ _WEBHOOKS_AT_ONCE = 50
 _KILLS_WORKERS = JobError(
     code="worker_lost", detail=f"The worker died {MAX_TRIES} times while it ran this job.", retryable=False
 )
-_log = structlog.get_logger()
 _tracer = trace.get_tracer("synthesis")
 
 
@@ -50,7 +50,7 @@ class Worker:
         DBOS.launch()
         self._upkeep.start()
         self._jobs.ledger.queue.wake = DBOS.wake_queue
-        _log.info("worker_started", worker_id=self.id)
+        log.info("worker_started", worker_id=self.id)
 
     def stop(self) -> None:
         """Takes nothing new, lets jobs finish for a while, and hands the rest to other workers."""
@@ -59,7 +59,7 @@ class Worker:
         patience = self._jobs.settings.drain_seconds if self._busy else 0
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
         self._upkeep.sign_off()
-        _log.info("worker_stopped", worker_id=self.id)
+        log.info("worker_stopped", worker_id=self.id)
 
     def _configuration(self) -> DBOSConfig:
         return {
@@ -122,7 +122,7 @@ class Worker:
             try:
                 await self._attempt(row, number)
             except* Superseded:
-                _log.info("attempt_superseded", attempt=number)
+                log.info("attempt_superseded", attempt=number)
 
     async def _attempt(self, row: JobRow, number: int) -> None:
         async with AsyncExitStack() as stack:
@@ -141,7 +141,12 @@ class Worker:
 
     async def _attempt_number(self, job_id: str) -> int | None:
         """How often the queue has handed the job out, if it is now this worker's."""
-        found = await asyncio.to_thread(DBOS.list_workflows, workflow_ids=[job_id], load_input=False)
+
+        def look() -> list[WorkflowStatus]:
+            with outage_as_unavailable():
+                return DBOS.list_workflows(workflow_ids=[job_id], load_input=False, load_output=False)
+
+        found = await patiently(lambda: asyncio.to_thread(look))
         mine = found and found[0].status == "PENDING" and found[0].executor_id == self.id
         return found[0].recovery_attempts if mine else None
 
@@ -162,6 +167,6 @@ class Worker:
             "delivered" if delivered else "failed" if attempt < len(webhooks.RETRY_SECONDS) else "given_up"
         )
         self._jobs.metrics.webhooks.labels(outcome).inc()
-        _log.info("webhook", job_id=job_id, attempt=attempt + 1, outcome=outcome)
+        log.info("webhook", job_id=job_id, attempt=attempt + 1, outcome=outcome)
         if outcome == "failed":
             await patiently(lambda: self._jobs.db.write(try_later))

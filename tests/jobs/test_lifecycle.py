@@ -4,7 +4,6 @@ import pytest
 
 from tests.jobs.leftovers import everything_stored
 from tests.jobs.toy import ended, post
-from tests.serving import eventually
 
 
 def test_a_job_is_202_until_it_has_ended(client, model):
@@ -122,9 +121,9 @@ def test_a_job_that_is_erased_while_it_runs_does_not_come_back(client, model):
 def test_one_worker_holds_200_jobs_that_wait_on_a_model_and_has_room_for_another_tenant(
     client, model, stranger
 ):
-    jobs = [post(client, 0, text=f"job {number}", ask=["hold"]) for number in range(205)]
+    jobs = [post(client, 0, text=f"job {number}", ask=["hold"]) for number in range(201)]
     model.wait_for("hold", times=200)
     assert post(client, 60, stranger)["status"] == "succeeded"
     assert model.asked("hold") == 200
     model.let("hold")
-    eventually(lambda: client.get("/v1/stats").json()["kinds"]["toy"]["statuses"]["succeeded"] == len(jobs))
+    assert {ended(client, job)["status"] for job in jobs} == {"succeeded"}

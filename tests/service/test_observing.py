@@ -1,11 +1,9 @@
 import json
-import logging
+import subprocess
+import sys
 
 import httpx
-import pytest
-import structlog
 
-from app.logs import configure_logs
 from tests.servers import Peer, free_port
 from tests.service.processes import answers, start
 from tests.service.requests import ANSWER
@@ -53,24 +51,18 @@ def test_an_api_and_a_worker_log_and_trace_ids_and_none_of_the_callers_text(tmp_
     assert "zebra" not in f"{lines} {[sent.body for sent in collector.received]}"
 
 
-@pytest.fixture
-def _logging_restored():
-    handlers, level = logging.root.handlers[:], logging.root.level
-    yield
-    logging.root.handlers, logging.root.level = handlers, level
-    logging.captureWarnings(False)
-    structlog.reset_defaults()
-
-
-@pytest.mark.usefixtures("_logging_restored")
-def test_neither_an_exception_nor_a_library_puts_text_in_the_log(capsys):
-    configure_logs("INFO")
-    secret = "zebra"
-    try:
-        int(secret)
-    except ValueError as error:
-        structlog.get_logger().error("job_crashed", exc_info=error)
-    logging.getLogger("trafilatura").warning(f"cannot parse {secret}")
-    crash, library = map(json.loads, capsys.readouterr().err.splitlines())
+def test_neither_an_exception_nor_a_library_puts_text_in_the_log():
+    program = """
+import logging
+from app.logs import configure_logs, log
+configure_logs("INFO")
+try:
+    int("zebra")
+except ValueError as error:
+    log.error("job_crashed", exc_info=error)
+logging.getLogger("trafilatura").warning("cannot parse zebra")
+"""
+    written = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    crash, library = map(json.loads, written.splitlines())
     assert (crash["exception"][0]["type"], library["logger"]) == ("ValueError", "trafilatura")
-    assert secret not in f"{crash} {library}"
+    assert "zebra" not in written
