@@ -26,7 +26,8 @@ from app.judges.opinions import (
 from app.judges.panel import Judges
 from app.judges.wording import BLAME, any_of, bare, plain
 
-MIN_SIMILARITY = 0.4
+MIN_SIMILARITY = 0.25
+_NEAR = 0.4
 _PLAIN = 0.9  # the score of a conflict that the words alone show
 # Picks one of several options, where "add" or "document" leaves room for both.
 _CHOICE = any_of(
@@ -75,7 +76,9 @@ def may_conflict(a: Opinion, b: Opinion) -> bool:
     if opposed_verdicts(a, b):
         return True
     agree = any(b.verdicts.get(aspect) == sign for aspect, sign in a.verdicts.items())
-    return similarity(a, b) >= MIN_SIMILARITY and any(tension(a, b)) and not (agree or point_elsewhere(a, b))
+    # Two requests about one thing can be far apart, when each gives its own reason.
+    floor = MIN_SIMILARITY if a.head and a.head == b.head and a.direction * b.direction < 0 else _NEAR
+    return similarity(a, b) >= floor and any(tension(a, b)) and not (agree or point_elsewhere(a, b))
 
 
 def conflict(judges: Judges, pairs: Sequence[Pair], model: Fitted, allowance: Allowance) -> list[float]:

@@ -73,7 +73,7 @@ _FILLER_WORDS = """
     author paper manuscript article document draft work please consider suggest recommend need think find
     found believe seem appear feel really quite fairly rather somewhat bit little generally general mostly
     overall must ought make like want see read follow understand written one thing lot far many section
-    pro con time part place several often always enough idea main
+    pro con time part place several often always enough idea main logic mechanism
 """
 _FILLER = frozenset(terms(_FILLER_WORDS))
 

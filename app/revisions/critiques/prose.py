@@ -23,7 +23,7 @@ _GOES_ON = re.compile(
     r"|do you mean|does (?:that|this)|only then|instead)\b)"
 )
 _REFERS_BACK = re.compile(
-    r"\b(?:them|here|instead|one\W*$"
+    r"\b(?:them|they|here|instead|one\W*$"
     r"|(?:this|these|that|it)(?=\W*$| (?:is|be|could|should|with|to|in|up|by|out)\b))"
 )
 _EMPTY_IT = re.compile(r"\bit (?:is|would|could|might|may)\b")

@@ -31,6 +31,9 @@ from app.settings import Settings
 from app.text.language import is_english
 from app.wire import enforce_limit, json_pointer
 
+# Splitting megabytes into sentences takes seconds, and this many characters mostly show the excess.
+_FIRST_LOOK = 200_000
+
 
 def validate(critiques: Sequence[Critique], settings: Settings) -> None:
     """Refuses what is over a limit. It stops counting there, so a huge review is refused quickly."""
@@ -41,17 +44,18 @@ def validate(critiques: Sequence[Critique], settings: Settings) -> None:
         setting="max_critiques",
         pointer="/critiques",
     )
-    statements = 0
-    for critique in critiques:
-        for remark in remarks_in(critique, Review(critique.text or "")):
-            statements += len(remark.sentences)
-            enforce_limit(
-                statements,
-                settings.max_statements,
-                what="statements",
-                setting="max_statements",
-                pointer="/critiques",
-            )
+    texts = [critique.text or "" for critique in critiques]
+    if sum(map(len, texts)) > _FIRST_LOOK:
+        _count_statements(critiques, [text[:_FIRST_LOOK] for text in texts], settings.max_statements)
+    _count_statements(critiques, texts, settings.max_statements)
+
+
+def _count_statements(critiques: Sequence[Critique], texts: list[str], limit: int) -> None:
+    count = 0
+    for critique, text in zip(critiques, texts, strict=True):
+        for remark in remarks_in(critique, Review(text)):
+            count += len(remark.sentences)
+            enforce_limit(count, limit, what="statements", setting="max_statements", pointer="/critiques")
 
 
 def understand(
