@@ -3,44 +3,21 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.interfaces.conftest import KEY
+from tests.interfaces.tools import PINS, ROOT, node_modules, python_tool, run
 
 pytestmark = pytest.mark.clients
 
-ROOT = Path(__file__).parents[2]
-PINS = Path(__file__).parent / "generators"
 PRINTED = [
     "The ferry service began in 1932.[1] https://example.org/ferry",
     "supported",
     "1 Say when the last ferry leaves.",
     "valid",
 ]
-
-
-def run(*command, cwd, **variables):
-    done = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def installed(name, pins, *commands):
-    """A folder under .tools/, set up again when its pins change."""
-    folder = ROOT / ".tools" / name
-    stamp, wanted = folder / "installed", (PINS / pins).read_text()
-    if not stamp.exists() or stamp.read_text() != wanted:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        shutil.copy(PINS / pins, folder)
-        for command in commands:
-            run(*command, cwd=folder)
-        stamp.write_text(wanted)
-    return folder
 
 
 def program(language):
@@ -56,9 +33,7 @@ def service(client, tmp_path):
 
 
 def test_python(service, tmp_path):
-    create = [sys.executable, "-m", "venv", "."]
-    install = ["bin/pip", "install", "--requirement", "requirements.txt"]
-    tools = installed("python-client", "requirements.txt", create, install) / "bin"
+    tools = python_tool("python-client")
     generate = "generate --path openapi.json --meta none --output-path synthesis_client --fail-on-warning"
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"  # the generator runs its own ruff
     run(tools / "openapi-python-client", *generate.split(), cwd=tmp_path, PATH=path)
@@ -70,8 +45,7 @@ def test_python(service, tmp_path):
 
 
 def test_typescript(service, tmp_path):
-    install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
-    modules = installed("typescript-client", "package.json", install) / "node_modules"
+    modules = node_modules()
     (tmp_path / "node_modules").symlink_to(modules)
     shutil.copy(PINS / "package.json", tmp_path)
     run(modules / ".bin/openapi-typescript", "openapi.json", "--output", "synthesis.d.ts", cwd=tmp_path)

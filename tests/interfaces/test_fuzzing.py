@@ -1,10 +1,10 @@
-import subprocess
-import sys
+import json
 
 import pytest
 
 from app.samples import sample_request
 from tests.interfaces.conftest import KEY
+from tests.interfaces.tools import python_tool, run
 from tests.serving import eventually
 
 pytestmark = pytest.mark.clients
@@ -19,16 +19,18 @@ CHECKS = (
 
 
 def configuration(client):
-    """Made-up ids only ever get a 404, so each route that reads by id is given a real one."""
-    jobs = {
-        kind: client.post(f"/v1/{kind}s?wait=120", json=sample_request(kind)).json()
-        for kind in ("answer", "check", "revision", "proposal")
-    }
-    ids = {f"/v1/{kind}s/": job["id"] for kind, job in jobs.items()}
-    ids |= {"/v1/jobs/": jobs["answer"]["id"], "/v1/documents/": jobs["revision"]["document_id"]}
+    """Made-up ids only ever get a 404, so each route that takes an id is given a real one."""
+
+    def job(kind):
+        return client.post(f"/v1/{kind}s?wait=120", json=sample_request(kind)).json()
+
+    read = {f"/v1/{kind}s/": job(kind)["id"] for kind in ("answer", "check", "revision", "proposal")}
+    read |= {"/v1/jobs/": job("answer")["id"], "/v1/documents/": job("revision")["document_id"]}
+    erased = {"/v1/jobs/": job("answer")["id"], "/v1/documents/": job("revision")["document_id"]}
     return "".join(
-        f'[[operations]]\ninclude-path-regex = "^{prefix}"\nexclude-method = "DELETE"\n'
+        f'[[operations]]\ninclude-path-regex = "^{prefix}"\nexclude-method = {json.dumps(excluded)}\n'
         f'parameters = {{ "path.id" = "{found}" }}\n'
+        for ids, excluded in [(read, ["DELETE"]), (erased, ["GET", "POST"])]
         for prefix, found in ids.items()
     )
 
@@ -44,14 +46,16 @@ def all_jobs(client):
 def test_no_request_gets_a_crash_or_a_reply_outside_the_description(client, settings, tmp_path):
     assert not any([settings.model, settings.allowed_models, settings.webhook_hosts, settings.mcp_servers])
     (tmp_path / "schemathesis.toml").write_text(configuration(client))
-    command = [sys.executable, "-m", "schemathesis.cli", "run", str(client.base_url.join("/openapi.json"))]
+    command = [
+        python_tool("schemathesis") / "schemathesis",
+        "run",
+        str(client.base_url.join("/openapi.json")),
+    ]
     command += ["--header", f"Authorization: Bearer {KEY}", "--checks", ",".join(CHECKS)]
-    command += ["--phases", "examples,fuzzing", "--max-examples", "20", "--seed", "1"]
+    command += ["--phases", "examples,coverage,fuzzing", "--max-examples", "30", "--seed", "1"]
     command += ["--generation-database", "none", "--suppress-health-check", "all"]
     command += ["--request-timeout", "130", "--max-redirects", "0", "--no-color"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    print(done.stdout, done.stderr)
-    assert done.returncode == 0
+    print(run(*command, cwd=tmp_path, NO_PROXY="127.0.0.1"))
 
     eventually(lambda: all(job["finished_at"] for job in all_jobs(client)))
     jobs = list(all_jobs(client))
