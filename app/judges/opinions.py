@@ -11,7 +11,7 @@ from app.judges.encoder import Floats
 from app.judges.fitted import Fitted
 from app.judges.panel import Judges
 from app.judges.roles import ROLES, Role, is_request, role_features
-from app.judges.wording import FORBIDS, OPEN_ENDED, direction, head_of, plain, subject_of
+from app.judges.wording import OPEN_ENDED, direction, forbidden_act, head_of, plain, subject_of
 from app.text.quantities import Quantity, quantities
 from app.text.words import terms
 
@@ -33,7 +33,7 @@ class Opinion:
     verdicts: dict[str, int]  # on the work as a whole
     is_request: bool  # by its wording, or else by its role
     is_open_ended: bool
-    forbids: bool
+    forbidden: str | None
     direction: int  # asks for more (1) or less (-1)
     terms: frozenset[str]
     subject: frozenset[str]  # the terms that neither judge nor ask
@@ -85,7 +85,7 @@ def _opinion(text: str, vector: Floats, roles: dict[Role, float]) -> Opinion:
         verdicts=verdicts(text),
         is_request=is_request(text) or roles["suggestion"] > 0.5,
         is_open_ended=bool(OPEN_ENDED.match(plain(text))),
-        forbids=bool(FORBIDS.search(plain(text))),
+        forbidden=forbidden_act(text),
         direction=direction(text),
         terms=frozenset(terms(text)),
         subject=subject_of(text),
@@ -124,7 +124,9 @@ def amounts_differ(a: Opinion, b: Opinion) -> bool:
 
 
 def do_and_dont(a: Opinion, b: Opinion) -> bool:
-    return a.is_request and b.is_request and a.forbids != b.forbids and a.direction != b.direction
+    """One asks for the very act that the other forbids."""
+    one_act = any(dont.forbidden in do.terms and not do.forbidden for do, dont in ((a, b), (b, a)))
+    return a.is_request and b.is_request and one_act and a.direction != b.direction
 
 
 def opposed_verdicts(a: Opinion, b: Opinion) -> list[str]:

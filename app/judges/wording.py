@@ -60,7 +60,7 @@ _LESS = any_of(
 )
 # Raises a matter, and leaves open what to do about it.
 OPEN_ENDED = any_of(r"^address, ^review, ^revisit, ^reconsider, ^rethink, ^examine, ^look (?:at|into)")
-FORBIDS = any_of(r"do not, don't, (?:should|must) (?:not|never), (?:should|must)n't, ^never, no need")
+_FORBIDS = any_of(r"do not, don't, (?:should|must) (?:not|never), (?:should|must)n't, ^never, no need")
 
 _CLAUSE_END = re.compile(
     r"[.;!?](?:\s|$)|\s[-–—]+\s|[()\n]|\b(?:but|however|although|though|while|whereas|yet|except|because|since)\b"
@@ -105,17 +105,24 @@ def direction(text: str) -> int:
     text = plain(text)
     cues = [(cue.start(), 1) for cue in _MORE.finditer(text)]
     cues += [(cue.start(), -1) for cue in _LESS.finditer(text)]
-    forbidden = FORBIDS.search(text)
+    forbidden = _FORBIDS.search(text)
     if not cues:
         return -1 if forbidden else 0
     start, sign = min(cues)
     return -sign if forbidden and forbidden.start() <= start else sign
 
 
+def forbidden_act(text: str) -> str | None:
+    """The term for what must not be done: `log` in "Do not log the body"."""
+    text = plain(text)
+    cue = _FORBIDS.search(text)
+    return next(iter(terms(text[cue.end() :])), None) if cue else None
+
+
 def bare(text: str) -> str:
     """The text without its praise, blame and direction: the matter that it is about."""
     text = text.lower().replace("’", "'")
-    for cues in (FORBIDS, _MORE, _LESS, BLAME, PRAISE, NEGATION):
+    for cues in (_FORBIDS, _MORE, _LESS, BLAME, PRAISE, NEGATION):
         text = cues.sub(" ", text)
     return " ".join(text.split())
 

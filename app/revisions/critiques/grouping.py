@@ -50,7 +50,7 @@ def group(
 
     def nearest(leader: int, leaders: list[int], floor: float) -> int | None:
         for at in np.argsort(-table[leader, leaders], kind="stable")[:_NEIGHBOURS]:
-            other = leaders[at]
+            other = leaders[int(at)]
             if table[leader, other] < floor:
                 break
             in_reach = (
