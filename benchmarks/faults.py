@@ -145,12 +145,12 @@ def resume_delays(cluster, worker, lost_at):
 
 
 def examine(cluster, job_ids):
+    jobs = {job_id: cluster.insist("GET", f"/v1/jobs/{job_id}?wait=120").json() for job_id in job_ids}
     asked = defaultdict(list)
     for received in cluster.model.received:
         asked[prompt_of(received)].append(received.at)
     counts = Counter()
-    for job_id in job_ids:
-        job = cluster.insist("GET", f"/v1/jobs/{job_id}?wait=120").json()
+    for job_id, job in jobs.items():
         events = cluster.insist("GET", f"/v1/jobs/{job_id}/events").text if job["finished_at"] else ""
         counts["succeeded"] += job["status"] == "succeeded"
         counts["ended once"] += len(re.findall(r'{"status": "(?:succeeded|failed|cancelled)"}', events)) == 1

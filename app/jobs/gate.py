@@ -1,7 +1,8 @@
 """A worker holds hundreds of jobs that wait for a model, but lets only a few compute at a time."""
 
 import asyncio
-from collections import deque
+import heapq
+import itertools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,12 +12,12 @@ class Gate:
 
     def __init__(self, places: int) -> None:
         self._free = places
-        self._lines: dict[str, deque[asyncio.Future[None]]] = {}
+        self._lines: dict[str, list[tuple[bool, int, asyncio.Future[None]]]] = {}
+        self._arrivals = itertools.count()
 
     async def enter(self, tenant: str, *, returning: bool) -> None:
         admitted = asyncio.get_running_loop().create_future()
-        line = self._lines.setdefault(tenant, deque())
-        (line.appendleft if returning else line.append)(admitted)
+        heapq.heappush(self._lines.setdefault(tenant, []), (not returning, next(self._arrivals), admitted))
         self._admit()
         try:
             await admitted
@@ -33,7 +34,7 @@ class Gate:
         while self._free and self._lines:
             tenant = next(iter(self._lines))
             line = self._lines.pop(tenant)
-            admitted = line.popleft()
+            _, _, admitted = heapq.heappop(line)
             if line:
                 self._lines[tenant] = line
             if not admitted.cancelled():

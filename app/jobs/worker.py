@@ -134,7 +134,7 @@ class Worker:
             if row.tries == MAX_TRIES - 1:
                 # A job that kills its worker takes its neighbours along. So last tries run singly.
                 await stack.enter_async_context(self._last_try)
-            await place.take()
+            await place.take(returning=row.status == "running")
             # While this process waited, or was frozen, the job may have gone to another.
             if await self._attempt_number(row.id) == number:
                 await attempt.run(self._executor, self.id)

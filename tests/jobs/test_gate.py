@@ -20,6 +20,19 @@ async def test_tenants_take_turns():
     assert "".join(order) == "aababaa"
 
 
+async def test_jobs_that_have_begun_go_first_in_the_order_of_their_coming():
+    gate, order = Gate(0), []
+
+    async def job(name):
+        await gate.enter("a", returning=name.isupper())
+        order.append(name)
+        gate.leave()
+
+    asyncio.get_running_loop().call_later(0.01, gate.leave)
+    await asyncio.gather(*map(job, "aBcD"))
+    assert "".join(order) == "BDac"
+
+
 @pytest.mark.parametrize("steps_before_the_cancel", range(6))
 async def test_a_job_that_is_cancelled_at_any_moment_loses_no_place(steps_before_the_cancel):
     gate = Gate(1)
