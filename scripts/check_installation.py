@@ -43,7 +43,7 @@ def use(url: str) -> None:
     expect(job["status"] == "succeeded", f"a job on the new database ends with {job['error'] or 'no error'}")
     text = job["result"]["formatted_text"]
     expect("1932" in text and "[1]" in text, f"the answer is right and cited: {text!r}")
-    for path in ("/", f"/jobs/{job['id']}", "/try", "/docs"):
+    for path in ("/", f"/jobs/{job['id']}", "/try/answer", "/docs"):
         files = re.findall(r'<(?:script|link)\b[^>]*(?:src|href)="([^"]+)"', fetch(url + path).decode())
         own = all(re.match(r"/\w", file) and fetch(url + file) for file in files)
         expect(bool(files) and own, f"{path} is served, with its {len(files)} files")

@@ -6,7 +6,7 @@ from importlib import import_module
 import structlog
 from fastapi import FastAPI, Request
 from fastapi.security import HTTPBearer
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from app.http.access import Access
 
@@ -28,10 +28,10 @@ class _Endpoint:
         tenant = await access.admit(credentials.credentials if credentials else None)
         structlog.contextvars.bind_contextvars(tenant=tenant)
         # Read here, where a body past the limit is the same 413 as on any route.
-        unread = [{"type": "http.request", "body": await request.body()}]
+        unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
 
-        async def receive_again() -> dict[str, object]:
-            return unread.pop() if unread else dict(await receive())
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
 
         # `mcp` takes a second to import, so that happens neither at the start nor on the loop.
         server = await asyncio.to_thread(import_module, "app.mcp_endpoint.server")

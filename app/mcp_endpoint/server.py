@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 from typing import Any
 
-import structlog
 from mcp import MCPError
 from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -23,13 +22,13 @@ from app.errors import SynthesisError
 from app.http.problems import problem_response
 from app.jobs.schemas import Job
 from app.jobs.service import Jobs
+from app.logs import log
 from app.mcp_endpoint import tools
 
 _INSTRUCTIONS = (
     "Each tool stores a job and returns it. While its `status` is `queued` or `running`, "
     "call `get_job` with its `id`. Read its `warnings`: they say what was left out."
 )
-_log = structlog.get_logger()
 
 
 async def serve_request(jobs: Jobs, tenant: str, scope: Scope, receive: Receive, send: Send) -> None:
@@ -63,7 +62,7 @@ async def _call_tool(jobs: Jobs, tenant: str, context: Any, call: CallToolReques
     except SynthesisError as error:
         return _refusal(error)
     except Exception as error:
-        _log.error("request_crashed", exc_info=error)
+        log.error("request_crashed", exc_info=error)
         return _refusal(SynthesisError("The service failed. Its log has the details."))
     return await asyncio.to_thread(_result, job)
 
