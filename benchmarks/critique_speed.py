@@ -60,7 +60,7 @@ def main():
     settings = Settings(judge_memo_size=0)  # or a repeat would cost nothing
     run, data = Run(settings, Judges(settings)), load(options.data_folder)
     pool, draft = statements_in(data), data["review_cases"][0]["draft"]
-    seconds_for_round(pool[:CRITICS], draft, run)  # the first call loads the language identifier
+    seconds_for_round(["Keine Tests vorhanden, leider auch keine Doku."], draft, run)  # loads what loads once
     print("statements  seconds  all pairs (estimated)  times faster")
     medians = []
     for size in (CRITICS * options.each, 10 * CRITICS * options.each):
