@@ -1,7 +1,10 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
+PEER := .tools/peer
+LABELLED = $(or $(DATA),$(error Name the folder of labelled data with DATA=...))
 
 .PHONY: install run test test-browser test-clients test-ollama test-install lint openapi lock
+.PHONY: bench bench-quality bench-speed bench-ollama bench-faults
 
 install: .venv/installed
 
@@ -37,6 +40,32 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: bench-quality bench-speed
+
+bench-quality: install
+	$(BIN)/python -m benchmarks.support $(LABELLED)
+	$(BIN)/python -m benchmarks.critiques $(LABELLED)
+	$(BIN)/python -m benchmarks.answers $(LABELLED)
+	$(BIN)/python -m benchmarks.schemas $(LABELLED)
+
+bench-speed: install $(PEER)/installed
+	$(BIN)/python -m benchmarks.answer_speed $(LABELLED)
+	$(BIN)/python -m benchmarks.check_speed $(LABELLED) --peer $(PEER)/bin/python
+	$(BIN)/python -m benchmarks.critique_speed $(LABELLED)
+	$(BIN)/python -m benchmarks.edit_size $(LABELLED)
+
+bench-ollama: install
+	$(BIN)/python -m benchmarks.written_answers $(LABELLED)
+	$(BIN)/python -m benchmarks.proposals $(LABELLED)
+
+bench-faults: install
+	$(BIN)/python -m benchmarks.faults
+
+$(PEER)/installed:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet torch==2.13.0 sentence-transformers
+	touch $@
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 lock:

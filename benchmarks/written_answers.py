@@ -130,7 +130,8 @@ def cell(tally, figure):
 
 
 def main(data, count=30):
-    answerable = [row for row in read_questions(Path(data)) if row["answers"]]
+    # Real snippets only: whole pages cost a model on a CPU several times as much.
+    answerable = [row for row in read_questions(Path(data)) if row["answers"] and row["origin"] == "qacc"]
     rows = [answerable[place * len(answerable) // int(count)] for place in range(int(count))]
     with ollama() as server:
         plain, service = asyncio.run(compare(rows, Settings(**server.settings())))
