@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 
 from app.answers.question import Question
-from app.answers.ranking import Ranked, Window, search_terms
+from app.answers.ranking import Ranked, Window, has_header, search_terms
 from app.answers.short_answers import ShortAnswer, short_answer
 from app.judges.panel import Judges
 from app.judges.reader import Reading
@@ -22,6 +22,11 @@ _DEFINES = re.compile(r"(?P<subject>.{1,80}?) (?:is|are|was|were|means|refers? t
 _MID_ARGUMENT = re.compile(
     r"(?:[A-Z]\w*:|(?:Yes|No|But|And|So|However|Also|Thus|For example|Based on|We|I)\b)"
 )
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:this|our) (?:article|tutorial|guide|(?:blog )?post|lesson)\b|\byou(?:['’]ll| will) learn\b"
+    r"|^(?:read on|keep reading|(?:learn|find out|discover) (?:how|what|why|about|more))\b"
+)
+_NEARBY = 0.5  # below this in both strength and coverage, a passage only shares the query's subject
 _SKIMMED_WINDOWS = 5
 # What relevance alone is worth. With no date, figure or name, it is too little to open an answer.
 _UNREAD_THING, _UNREAD_VALUE = 0.33, 0.23
@@ -49,6 +54,7 @@ class Candidate:
 
 def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
     """The strongest first."""
+    ranked = _without_other_rows(ranked)
     if not question.english:
         found = _by_words(question, ranked[:_READ_WINDOWS])
     else:
@@ -62,6 +68,19 @@ def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) ->
     for candidate in sorted(found, key=lambda candidate: -candidate.strength):
         strongest.setdefault(candidate.passage, candidate)
     return list(strongest.values())
+
+
+def _without_other_rows(ranked: list[Ranked]) -> list[Ranked]:
+    """Of one table, only the rows that hold most of the query can answer it."""
+
+    def table(entry: Ranked) -> tuple[str, str] | None:
+        first = entry.window.passages[0]
+        return (first.source.id, first.context) if has_header(first) else None
+
+    fullest = {table(entry): entry.coverage for entry in sorted(ranked, key=lambda entry: entry.coverage)}
+    return [
+        entry for entry in ranked if not table(entry) or math.isclose(entry.coverage, fullest[table(entry)])
+    ]
 
 
 def is_question(passage: Passage) -> bool:
@@ -157,10 +176,12 @@ def _by_relevance(question: Question, ranked: list[Ranked], judges: Judges) -> l
         if _says_something(question, passage)
     ]
     alone = judges.relevance([(question.text, passage.text) for _, passage in statements])
-    return [
-        Candidate(passage, sigmoid((entry.relevance + relevance) / 6 + _form(question, passage)))
+    found = [
+        (entry, Candidate(passage, sigmoid((entry.relevance + relevance) / 6 + _form(question, passage))))
         for (entry, passage), relevance in zip(statements, alone, strict=True)
     ]
+    answers = any(max(entry.coverage, one.strength) >= _NEARBY for entry, one in found)
+    return [one for _, one in found] if answers or question.wants_a_value else []
 
 
 def _form(question: Question, passage: Passage) -> float:
@@ -181,8 +202,8 @@ def _by_words(question: Question, ranked: list[Ranked]) -> list[Candidate]:
 
 
 def _says_something(question: Question, passage: Passage) -> bool:
-    """A heading that repeats the query is highly relevant, and no answer."""
-    if not _can_answer(passage):
+    """A heading that repeats the query, or a promise to answer it, is highly relevant and no answer."""
+    if not _can_answer(passage) or _ANNOUNCES.search(passage.text):
         return False
     if question.wanted == "yes_or_no" and not passage.fragment:
         return True

@@ -3,7 +3,7 @@
 from datetime import date
 from statistics import mean, median
 
-from app.answers.draft import Draft, voices
+from app.answers.draft import Dispute, Draft, voices
 from app.answers.schemas import Confidence, Factors, Level
 from app.sources.source import Source
 
@@ -40,7 +40,7 @@ def weigh(draft: Draft, *, as_of: date, timely: bool, judged: bool) -> Confidenc
     average = sum(weights[name] * value for name, value in known.items()) / sum(
         weights[name] for name in known
     )
-    caps = _caps(draft, judged)
+    caps = _caps(draft, timely, judged)
     score = round(min([average, *(cap for cap, _ in caps)]), 2)
     return Confidence(
         level=next(level for floor, level in _LEVELS if score >= floor),
@@ -50,6 +50,14 @@ def weigh(draft: Draft, *, as_of: date, timely: bool, judged: bool) -> Confidenc
             **{name: None if value is None else round(value, 2) for name, (value, _) in parts.items()}
         ),
     )
+
+
+def outdated_by(found: Dispute) -> date | None:
+    """The date of a minority's source that is newer than every source of the consensus."""
+    leading, *others = ([source.published_at for source in side.claim.cited] for side in found.sides)
+    newest = max((day for days in others for day in days if day), default=None)
+    behind = newest and all(day and day < newest for day in leading)
+    return newest if behind and found.sides[0].standing == "consensus" else None
 
 
 def _support(draft: Draft) -> tuple[float | None, str]:
@@ -102,7 +110,7 @@ def _agreement(draft: Draft) -> tuple[float | None, str]:
     return max(closest) / max(1, sum(closest)), f"The sources disagree, {tally}."
 
 
-def _caps(draft: Draft, judged: bool) -> list[tuple[float, str]]:
+def _caps(draft: Draft, timely: bool, judged: bool) -> list[tuple[float, str]]:
     """What no strength elsewhere can make up for. An empty reason is one that a factor has given."""
     verdicts = {claim.verdict for claim in draft.claims}
     split = any(found.sides[0].standing == "split" for found in draft.disputes)
@@ -110,6 +118,7 @@ def _caps(draft: Draft, judged: bool) -> list[tuple[float, str]]:
     caps = [
         (bool(draft.disputes) or verdicts != {"supported"}, _BELOW_HIGH, ""),
         (split or "supported" not in verdicts or "contradicted" in verdicts, _BELOW_MEDIUM, ""),
+        (timely and any(map(outdated_by, draft.disputes)), _BELOW_MEDIUM, "A newer source says otherwise."),
         (not judged, _BELOW_MEDIUM, "The judges do not read this language, so only words were matched."),
         (_LIKELY_ANSWER <= certainty < _CLEAR_ANSWER, _BELOW_HIGH, "No source answers the query squarely."),
         (certainty < _LIKELY_ANSWER, _BELOW_MEDIUM, "The sources may speak of something near to the query."),

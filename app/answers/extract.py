@@ -1,10 +1,13 @@
 """The answer without a language model: the best sentences of the sources, with no repeats."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import islice, pairwise
 
 from app.answers.camps import Camp
 from app.answers.candidates import Candidate
+from app.answers.confidence import outdated_by
 from app.answers.draft import Dispute, Draft, dispute, voices
 from app.answers.finding import Finding, Quote
 from app.answers.question import Question
@@ -35,27 +38,34 @@ class Extractor:
         self._question = question
         self._verifier = verifier
         self._judges = judges
-        self._backed = cache(self._find_backers)
+        self._claims = cache(self._find_claims)
 
     def disputes(self, camps: list[Camp]) -> list[Dispute]:
         if len(camps) < 2:
             return []
         return [dispute(self._question.text, [self._position(camp) for camp in camps])]
 
-    def draft(self, candidates: list[Candidate], camps: list[Camp]) -> Draft:
+    def draft(self, candidates: list[Candidate], camps: list[Camp], *, brief: bool) -> Draft:
         if not camps:
             return Draft()
-        draft = self._both_sides(camps) if len(camps) > 1 else self._one_side(candidates, camps[0])
+        draft = self._both_sides(camps) if len(camps) > 1 else self._one_side(candidates, camps[0], brief)
         draft.certainty = max(camps[0].speaker.strength, camps[0].speaker.directness)
         if not self._best_put(camps[0]).whole:
             draft.certainty = min(draft.certainty, _FRAGMENT_CERTAINTY)
         return draft
 
-    def _one_side(self, candidates: list[Candidate], camp: Camp) -> Draft:
+    def _one_side(self, candidates: list[Candidate], camp: Camp, brief: bool) -> Draft:
         chosen = [self._best_put(camp)]
         share = _WORTH_ADDING[self._question.wants_a_value]
+        for side in self._question.compared:
+            # Each side of a comparison is heard, however much more is said of the other.
+            if not any(side.intersection(search_terms(earlier.text)) for earlier in chosen):
+                about = (
+                    quotation(one) for one in candidates if side.intersection(search_terms(one.passage.text))
+                )
+                chosen += islice(filter(_can_follow, about), 1)
         for candidate in candidates:
-            if len(chosen) == _MOST_SENTENCES or candidate.strength < share * camp.speaker.strength:
+            if brief or len(chosen) == _MOST_SENTENCES or candidate.strength < share * camp.speaker.strength:
                 break
             added = quotation(candidate)
             fits = added.length + sum(earlier.length for earlier in chosen) <= _MOST_WORDS
@@ -63,17 +73,23 @@ class Extractor:
             said = {term for earlier in chosen for term in search_terms(earlier.text)}
             repeats = candidate.answer is not None and candidate.answer.terms <= said
             repeats |= candidate in camp.members and self._question.wanted in ("date", "quantity")
-            if fits and _can_follow(added) and not repeats and self._is_new(added, chosen):
+            if not fits or not _can_follow(added) or repeats or not self._is_new(added, chosen):
+                continue
+            if candidate.answer and added.whole and added.quote in self._backed(chosen[0]).quotes:
+                chosen[0] = added  # it says the same, and more of the answer
+            else:
                 chosen.append(added)
-        claims = [self._backed(one) for one in chosen]
+        claims = [claim for one in chosen for claim in self._claims(one)]
         direct = (member.passage.source for member in camp.members if member.directness >= _CORROBORATES)
-        agreeing = (*claims[0].cited, *direct)
+        agreeing = (*self._claims(chosen[0])[-1].cited, *direct)
         return Draft([piece for claim in claims for piece in (" ", claim)][1:], agreeing=agreeing)
 
     def _both_sides(self, camps: list[Camp]) -> Draft:
         [found] = self.disputes(camps)
         sentences = {self._position(camp): self._backed(self._best_put(camp)) for camp in camps}
         pieces = state_sides(found, [sentences[side.claim] for side in found.sides])
+        if self._question.timely and (day := outdated_by(found)):
+            pieces.append(f"\n\nThe newest source, from {day.isoformat()}, holds a minority view.")
         return Draft(pieces, disputes=[found], agreeing=found.sides[0].claim.cited)
 
     def _position(self, camp: Camp) -> Finding:
@@ -96,26 +112,38 @@ class Extractor:
 
         def with_backers(member: Candidate) -> tuple[bool, float]:
             stands_alone, worth = merit(member)
-            return stands_alone, worth + _AS_GOOD * min(3, voices(self._backed(quotation(member)).cited))
+            return stands_alone, worth + _AS_GOOD * min(3, voices(self._claims(quotation(member))[-1].cited))
 
         return quotation(max(sorted(camp.members, key=merit, reverse=True)[:_SPEAKERS], key=with_backers))
 
-    def _find_backers(self, worded: Quotation) -> Finding:
-        """Its own source backs it word for word; the check finds the others that do."""
-        quotes = [worded.quote]
-        [checked] = self._verifier.verify([Statement(worded.text.strip("“…”"))])
-        if checked.verdict == "supported":
-            own = worded.quote.source
-            quotes += [
-                quote for quote in checked.quotes if quote.source != own and quote.source in checked.cited
-            ]
-        cited = tuple(dict.fromkeys(quote.source for quote in quotes))
-        return Finding(worded.text, "supported", "quote", 1.0, cited, tuple(quotes))
+    def _find_claims(self, worded: Quotation) -> list[Finding]:
+        """One a sentence. Its own source backs it word for word; the check finds the others that do."""
+        sentences = worded.sentences or (worded,)
+        texts = [one.text.strip("“…”") for one in sentences]
+        checked = self._verifier.verify(
+            [Statement(text, previous=last) for last, text in pairwise(["", *texts])]
+        )
+        return [
+            _quoted(one, found.quotes if found.verdict == "supported" else ())
+            for one, found in zip(sentences, checked, strict=True)
+        ]
+
+    def _backed(self, worded: Quotation) -> Finding:
+        """As one claim, cited to the sources that back all of it."""
+        claims = self._claims(worded)
+        quotes = (quote for claim in claims for quote in claim.quotes)
+        return _quoted(worded, (one for one in quotes if all(one.source in claim.cited for claim in claims)))
 
     def _is_new(self, added: Quotation, chosen: list[Quotation]) -> bool:
         return is_new(
             added.quote.text, [earlier.quote.text for earlier in chosen], self._question, self._judges
         )
+
+
+def _quoted(worded: Quotation, backing: Iterable[Quote]) -> Finding:
+    quotes = (worded.quote, *(quote for quote in backing if quote.source != worded.quote.source))
+    cited = tuple(dict.fromkeys(quote.source for quote in quotes))
+    return Finding(worded.text, "supported", "quote", 1.0, cited, quotes)
 
 
 def _can_follow(added: Quotation) -> bool:

@@ -4,15 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from app.answers.camps import Camp, find_camps
-from app.answers.candidates import Candidate, find_candidates, sigmoid
+from app.answers.candidates import sigmoid
 from app.answers.compose import compose, markers_of
 from app.answers.confidence import no_confidence, weigh
 from app.answers.draft import Draft
-from app.answers.extract import ANSWERS, Extractor
 from app.answers.grounded import add_checked, as_written
-from app.answers.question import Question, read_question
-from app.answers.ranking import IRRELEVANT, rank
+from app.answers.parts import Part, joined
+from app.answers.question import Question, parts_of, read_question
+from app.answers.ranking import IRRELEVANT
 from app.answers.related import related_queries
 from app.answers.schemas import (
     AnswerRequest,
@@ -65,30 +64,29 @@ class _Reading:
             detail = "The judges read only English, so the query was matched to the sources by its words."
             run.warn("language_not_read", detail, "/query")
         usable = without_orders([one for source in found.sources for one in passages(source)], run.warn)
-        ranked = rank(self.question, usable, run.judges)
-        self._candidates: list[Candidate] = find_candidates(self.question, ranked, run.judges)
-        camps = find_camps(self.question, self._candidates, run.judges)
-        self._camps: list[Camp] = camps if camps and camps[0].speaker.strength >= ANSWERS else []
         self._verifier = Verifier(found.sources, run)
-        self._extractor = Extractor(self.question, self._verifier, run.judges)
+        self._parts = [Part(one, usable, self._verifier, run.judges) for one in parts_of(self.question)]
+        ranked = sorted(
+            (entry for part in self._parts for entry in part.ranked), key=lambda entry: -entry.relevance
+        )
         self.survey = Survey(
             query=self.question.text,
             sources=found.sources,
             grounded=found.grounded,
-            passages=[passage for entry in ranked for passage in entry.window.passages],
+            passages=list(dict.fromkeys(passage for entry in ranked for passage in entry.window.passages)),
             relevance={
                 entry.window.source.id: sigmoid(entry.relevance / 2)
                 for entry in reversed(ranked)
                 if entry.relevance > IRRELEVANT
             },
-            disputes=self._extractor.disputes(self._camps),
+            disputes=[found for part in self._parts for found in part.disputes],
         )
 
     def extract(self) -> Draft:
         survey = self.survey
         if survey.grounded and not survey.passages:
             return as_written(survey.grounded, survey.sources, self.question, self._run)
-        draft = self._extractor.draft(self._candidates, self._camps)
+        draft = joined(self._parts)
         if survey.grounded:
             flag = self._request.unsupported == "flag"
             add_checked(draft, survey.grounded, self.question, self._verifier, self._run, flag=flag)

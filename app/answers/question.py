@@ -18,7 +18,10 @@ _MEASURES = (
 _FORMS: list[tuple[Wanted, str]] = [
     ("quantity", r"\bhow (?:many|much|long|old|tall|high|far|big|large|deep|wide|heavy|fast|often)\b"),
     ("explanation", r"^(?:why|how|explain|describe|compare|define|summari[sz]e|list|tell me about)\b"),
-    ("explanation", r"^what (?:happen|cause|do(?:es)? .* (?:do|mean)\W*$|are the )|\bdifferences?\b| vs\b"),
+    (
+        "explanation",
+        r"^what (?:happen|cause|do(?:es)? .* (?:do|mean)\W*$|are the )|\bdifferences?\b| (?:vs|versus)\b",
+    ),
     ("yes_or_no", rf"^(?:{_AUXILIARY})(?:n['’]t)?\b(?!.*\b(?:or|who|what|when|where|which)\b)"),
     ("date", r"^(?:since |until )?when\b|\b(?:what|which) (?:year|date|day|month|century|decade)\b"),
     ("date", r"^(?:what \w+ )?(?:the )?(?:\w+ )?date of\b|\b(?:release|birth|opening) date\b"),
@@ -28,6 +31,7 @@ _FORMS: list[tuple[Wanted, str]] = [
         "explanation",
         r"^(?:what|who)(?:['’]s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+(?<!ed)(?<!ed\?)$",
     ),
+    ("quantity", rf"^(?!.*\b(?:wh[a-z]+|how)\b).* (?:{_MEASURES})\W*$"),
     ("person", r"^(?:\w+ )?(?:who|whom|whose)\b"),
     ("place", r"^where\b"),
     ("thing", r"\b(?:what|which|who|when|where)\b|\?$"),
@@ -43,6 +47,19 @@ _ENDS_OPEN = re.compile(
 _TIMELY = re.compile(
     r"(?i)\b(?:latest|newest|current(?:ly)?|today|now|recent(?:ly)?|this (?:week|month|year))\b"
 )
+_STEPS = re.compile(r"(?i)how (?:to|(?:do|can|should) (?:i|you|we|one))\b")
+_LISTS = re.compile(
+    r"(?i)^(?:(?:what|which) (?:\w+ ){0,2}(?:are|were)|which \w+s|list|name)\b"
+    r"|^what (?:\w+ ){0,2}(?:do|should) (?:i|you|we)\b"
+)
+_COMPARISON = re.compile(
+    r"(?i)(?:\bbetween|^compare) (.+) (?:and|with|to) (.+)|(.+) (?:vs\.?|versus|compared? (?:to|with)) (.+)"
+)
+_NEXT_PART = re.compile(r"(?i)(?:\? (?:and )?|,? and )(?=(?:who|what|when|where|which|why|how) \w+ \w)")
+_MOST_PARTS = 3
+_PRONOUN = re.compile(r"\b(?:it|he|she|they|(?P<owner>its|his|their))\b")
+_SUBJECT = re.compile(r"(?<= )(?:the )?[A-Z][\w'’-]*(?: [A-Z0-9][\w'’-]*)*")
+_LONGEST = 500  # characters of a query whose form is read
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,26 @@ class Question:
     @property
     def wants_a_value(self) -> bool:
         return self.wanted not in ("yes_or_no", "explanation")
+
+    @property
+    def wants_steps(self) -> bool:
+        return bool(_STEPS.match(self.text))
+
+    @property
+    def wants_a_list(self) -> bool:
+        """Steps, a command or several things. Keywords may well ask for those too."""
+        keywords = self.wanted == "explanation" and not _ASKING.search(self.text[:_LONGEST])
+        asks = self.wanted in ("explanation", "thing") and bool(_LISTS.match(self.text))
+        return (self.wants_steps or keywords or asks) and not self.compared
+
+    @property
+    def compared(self) -> list[frozenset[str]]:
+        """For each side of a comparison, the words that only it has."""
+        found = _COMPARISON.search(self.text[:_LONGEST]) if self.wanted == "explanation" else None
+        if found is None:
+            return []
+        first, second = (frozenset(terms(side)) for side in found.groups() if side)
+        return [first - second, second - first]
 
     @property
     def timely(self) -> bool:
@@ -94,6 +131,21 @@ class Question:
 
 def read_question(query: str) -> Question:
     text = " ".join(query.replace("\ufeff", "").split())
-    opening = text[:500].casefold()
-    wanted = next((wanted for wanted, form in _FORMS if re.search(form, opening)), "explanation")
+    opening = text[:_LONGEST].casefold()
+    wanted: Wanted = next((wanted for wanted, form in _FORMS if re.search(form, opening)), "explanation")
     return Question(text, wanted, frozenset(terms(text)), is_english(text))
+
+
+def parts_of(question: Question) -> list[Question]:
+    """The questions that a query holds, with the first one's subject in place of a later "it"."""
+    first, *later = _NEXT_PART.split(question.text)
+    if not (0 < len(later) < _MOST_PARTS and len(first.split()) > 2 and _ASKING.match(first)):
+        return [question]
+    names = _SUBJECT.findall(first)
+    subject = names[-1] if names else _ASKING.sub("", first, count=1).strip()
+
+    def named(pronoun: re.Match[str]) -> str:
+        return f"{subject}'s" if pronoun["owner"] else subject
+
+    texts = [first, *(_PRONOUN.sub(named, part, count=1) for part in later)]
+    return [read_question(f"{text[0].upper()}{text[1:].rstrip('?')}?") for text in texts]

@@ -1,11 +1,11 @@
 """Makes a passage fit to stand in an answer, without changing a word of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.answers.candidates import Candidate
 from app.answers.finding import Quote
-from app.answers.ranking import leans_on_context
+from app.answers.ranking import is_table_row, leans_on_context
 from app.sources.source import Passage
 from app.text.escape import escape_markdown, one_line
 from app.text.negation import negations, unasserted
@@ -22,6 +22,7 @@ class Quotation:
     quote: Quote
     stands_alone: bool  # false when nothing says who "he" or "it" is
     whole: bool  # one or two whole sentences, as opposed to a fragment
+    sentences: tuple["Quotation", ...] = ()  # when it is made of two whole ones
 
     @property
     def length(self) -> int:
@@ -33,13 +34,15 @@ def quotation(candidate: Candidate) -> Quotation:
     answer = candidate.answer.text if candidate.answer else ""
     quote = _shortened(passage, answer)
     leans = leans_on_context(quote.text) or answer not in passage.text
-    is_row = passage.fragment and " | " in passage.text
+    is_row = is_table_row(passage)
     if not leans and not is_row:
         return _written(quote, whole=not passage.fragment)
     before = _sentence_before(passage)
     if before and not is_row and quote.start == passage.start and answer in before.text + " " + quote.text:
         whole = not passage.fragment and before.text[0].isupper() and before.text[-1] in ".!"
-        return _written(Quote(passage.source, before.start, quote.end), whole=whole)
+        both = _written(Quote(passage.source, before.start, quote.end), whole=whole)
+        apart = (_written(before, whole=True), _written(quote, whole=True))
+        return replace(both, sentences=apart if whole else ())
     labels = (passage.context, passage.source.title) if is_row else (passage.source.title, passage.context)
     usable = [label for label in labels if label and not leans_on_context(label)]
     label = next((label for label in usable if answer in label), usable[0] if usable else "")
@@ -56,14 +59,14 @@ def _written(quote: Quote, *, whole: bool, label: str = "", stands_alone: bool =
         words = f"“{opens}{words}{closes}”"
     if label:
         words = f"{one_line(label).rstrip('.:')}: {words}"
-    return Quotation(_literal(words), quote, stands_alone, whole)
+    return Quotation(literal(words), quote, stands_alone, whole)
 
 
 def _runs_on(quote: Quote) -> bool:
     return bool(re.match(r" [^\W_]", quote.source.text[quote.end : quote.end + 2]))
 
 
-def _literal(words: str) -> str:
+def literal(words: str) -> str:
     """Inline code stays code; everything else is escaped."""
     parts = _INLINE_CODE.split(words)
     return "".join(

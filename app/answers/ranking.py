@@ -54,6 +54,14 @@ def leans_on_context(sentence: str) -> bool:
     return bool(re.match(r"\W*(?:He|She|It|They|His|Her|Its|Their|This|That|These|Those)\b", sentence))
 
 
+def is_table_row(passage: Passage) -> bool:
+    return passage.fragment and " | " in passage.text
+
+
+def has_header(passage: Passage) -> bool:
+    return is_table_row(passage) and " | " in passage.context
+
+
 def rank(question: Question, passages: Sequence[Passage], judges: Judges) -> list[Ranked]:
     """Every window, the most relevant first. Only the best by their words are shown to the judge."""
     windows = list(_windows(passages))
@@ -76,7 +84,9 @@ def _windows(passages: Sequence[Passage]) -> Iterator[Window]:
     for _, of_one_source in groupby(passages, key=lambda passage: passage.source.id):
         held: list[Passage] = []
         for passage in of_one_source:
-            if held and passage.end - held[0].start > _WINDOW_CHARACTERS:
+            # The reader cannot tell the rows of a table apart, so each is read alone under the header.
+            apart = held and (has_header(passage) or has_header(held[-1]))
+            if apart or (held and passage.end - held[0].start > _WINDOW_CHARACTERS):
                 yield Window(tuple(held))
                 held = []
             held.append(passage)

@@ -35,6 +35,7 @@ def passages(source: Source) -> list[Passage]:
     found: list[Passage] = []
     heading = previous = ""
     for block in blocks(text):
+        entry = block.span.start if block.kind in ("item", "code") else None
         if block.kind in ("row", "code"):
             context = (block.header or heading)[:MAX_PASSAGE_CHARACTERS]
             parts = [block.span] if block.kind == "code" else _between_ellipses(text, block.span)
@@ -42,7 +43,8 @@ def passages(source: Source) -> list[Passage]:
                 span for part in parts for span in _short_enough(text, part) if _has_words(span.of(text))
             ]
             found += [
-                Passage(source, *span, context, fragment=True, code=block.kind == "code") for span in spans
+                Passage(source, *span, context, fragment=True, code=block.kind == "code", entry=entry)
+                for span in spans
             ]
             previous = ""
             continue
@@ -52,7 +54,7 @@ def passages(source: Source) -> list[Passage]:
             if stretch.start > block.span.start:
                 previous = ""  # what stood before the gap may be about something else
             for span, whole in _sentences(text, stretch, cut_before, cut_after):
-                found.append(Passage(source, *span, previous or heading, fragment=not whole))
+                found.append(Passage(source, *span, previous or heading, fragment=not whole, entry=entry))
                 previous = span.of(text)
         if block.kind == "prose" and previous and _introduces(block.span.of(text)):
             heading, previous = previous, ""

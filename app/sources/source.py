@@ -34,6 +34,7 @@ class Passage:
     context: str = ""  # what it needs in order to be understood: the previous sentence, a heading or a header
     fragment: bool = False  # not a whole sentence: cut by an ellipsis, a heading, a row of a table
     code: bool = False
+    entry: int | None = None  # where the list item or the block of code that holds it begins
 
     @property
     def text(self) -> str:

@@ -50,7 +50,7 @@ async def test_two_hits_of_one_page_are_one_citation(run):
         ),
         (
             "The Zorvath bridge crosses the Ul. It opened in 1932.",
-            "The Zorvath bridge crosses the Ul. It opened in 1932.[1]",
+            "The Zorvath bridge crosses the Ul.[1] It opened in 1932.[1]",
         ),
         (
             "| Bridge | Opened |\n|---|---|\n| Zorvath | 1932 |\n| Kell | 1950 |",
