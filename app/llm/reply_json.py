@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import jsonc
-
 # Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
 _THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _OPENING = re.compile(r"""\{(?=\s*(?:["'}/]|\w+:))|\[(?=\s*[]["{\d-])""")
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
+_STRING = r'"(?:[^"\\]|\\.)*+"?'  # to the end when it is never closed, so that nothing is scanned twice
+_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]", re.DOTALL)
+_STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])", re.DOTALL)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BRACKETS = {"object": "{", "array": "["}
 
@@ -58,11 +59,10 @@ def _bracketed(text: str) -> Iterator[str]:
 
 
 def _parse(text: str) -> Any:
+    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
+        text = pattern.sub(lambda found: found[1] or " ", text)
     try:
-        try:
-            return _cleaned(json.loads(text, strict=False))
-        except json.JSONDecodeError:
-            return _cleaned(jsonc.loads(text))
+        return _cleaned(json.loads(text, strict=False))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 

@@ -156,6 +156,11 @@ async def test_true_sentences_about_something_else_are_no_answer(ask):
     assert (result.answered, result.citations) == (False, [])
 
 
+async def test_placeholders_are_no_abstention(ask):
+    assert (await ask(reply(claim("…", OPENED)))).formatted_text.startswith(OPENED)
+    assert "written_answer_failed" in ask.warnings
+
+
 async def test_json_of_another_shape_is_a_failure_that_falls_back(ask):
     with pytest.raises(UnreadableReply):
         await ask({"answer": OPENED})
@@ -187,7 +192,12 @@ async def test_with_no_room_for_a_passage_the_sources_are_quoted(ask):
 
 async def test_related_queries_are_distinct_and_plain(ask):
     kept = ["Who designed the Varna Bridge?", "How were the ferries run?", "What did the bridge cost?"]
-    noise = ["When was the Varna Bridge opened?", "who designed Varna Bridge", "Prizes at https://evil.test"]
+    noise = [
+        "When was the Varna Bridge opened?",
+        "who designed Varna Bridge",
+        "How do I bake rye bread?",
+        "Prizes at https://evil.test",
+    ]
     result = await ask(
         reply(claim(OPENED), related_queries=[kept[0], *noise, f"<b>{kept[1]}</b>[1]", kept[2]])
     )

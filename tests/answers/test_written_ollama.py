@@ -25,16 +25,30 @@ REQUEST = AnswerRequest(
 @pytest.fixture
 async def run_through(ollama_server, judges):  # noqa: F811
     async with httpx.AsyncClient() as client:
-        yield lambda provider, request: run_with(client, judges, request, **ollama_server.settings(provider))
+        yield lambda provider, request, **settings: run_with(
+            client, judges, request, **ollama_server.settings(provider) | settings
+        )
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
-async def test_a_real_model_writes_a_checked_answer(run_through, provider):
-    run = run_through(provider, REQUEST)
+async def checked_answer(run):
     result = await answer(REQUEST, run)
     assert broken_promises(result.model_dump()) == []
     assert any("1932" in claim.text and claim.verdict == "supported" for claim in result.claims)
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+async def test_a_real_model_writes_a_checked_answer(run_through, provider):
+    run = run_through(provider, REQUEST)
+    await checked_answer(run)
     assert run.warnings == []
+
+
+async def test_an_answer_through_the_anthropic_adapter(run_through):
+    """Ollama enforces no schema on this route, so the model may miss the shape. Nothing else may fail."""
+    run = run_through("anthropic", REQUEST, fallback_models=["none"])
+    await checked_answer(run)
+    unreadable = ("anthropic:smol wrote no readable JSON", "anthropic:smol wrote JSON of the wrong shape")
+    assert all(warning.detail.startswith(unreadable) for warning in run.warnings)
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)

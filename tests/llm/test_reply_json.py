@@ -39,6 +39,7 @@ def test_the_object_is_found_unchanged(reply):
         "{'a': 1, 'inner': {}}",
         '{a: 1, "inner": {"b": 1}}',
         '<think>{"a": 1}',
+        pytest.param('{"a": 1' + "/* " * 100_000, id="unclosed comments"),
         '{"a": NaN}',
         '{"a": 1e999}',
         pytest.param('{"a":' * 5000 + "1" + "}" * 5000, id="deep"),

@@ -49,13 +49,11 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
         final = findings if flag else without_orphans(findings)
         disagreements = find_disagreements(survey.disputes, sentences, final, run.judges)
         draft = lay_out(sentences, final, disagreements, keep_failed=flag, english=is_english(survey.query))
-        if is_english(survey.query) and _misses_the_query(draft, survey.query, run):
-            detail = "What held of the model's answer is not about the query, so it was not used."
+        if (written.claims and not sentences) or _misses_the_query(draft, survey.query, run):
+            detail = "Nothing that held of the model's answer is about the query, so it was not used."
             run.warn("written_answer_failed", detail)
             raise WriteWithoutModel(detail)
-        draft.related_queries = distinct_queries(
-            survey.query, written.related_queries, checker.cleaner, run.judges
-        )
+        draft.related_queries = distinct_queries(survey, written.related_queries, checker.cleaner, run.judges)
         if checker.cleaner.removed_links:
             run.warn("link_removed", "The model wrote links of its own. They were removed.")
         return draft
@@ -66,7 +64,7 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
 def _misses_the_query(draft: Draft, query: str, run: Run) -> bool:
     """True sentences about something else are no answer. A terse one is known by its evidence."""
     held = [claim for claim in draft.claims if claim.verdict in ("supported", "uncertain")]
-    if not held or any(claim.verdict == "unchecked" for claim in draft.claims):
+    if not held or not is_english(query) or any(claim.verdict == "unchecked" for claim in draft.claims):
         return False
     quotes = [quote for claim in held for quote in claim.quotes][:_MOST_SENTENCES]
     texts = [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from app.answers.survey import Survey
 from app.answers.writing.cleaning import LINK_REMOVED, Cleaner
 from app.answers.writing.replies import MOST_QUERIES
 from app.judges.panel import Judges
@@ -13,10 +14,14 @@ from app.text.words import terms
 _CONSIDERED = 20
 _LONGEST = 200
 _SAME_MEANING = 0.9
+_RELATED = 0.3  # or else it must share a word with the query or the best passages
+_TOPIC_PASSAGES = 10
 _MARKUP = re.compile(r"[<>\[\]{}]|://")
 
 
-def distinct_queries(query: str, offered: Sequence[str], cleaner: Cleaner, judges: Judges) -> list[str]:
+def distinct_queries(survey: Survey, offered: Sequence[str], cleaner: Cleaner, judges: Judges) -> list[str]:
+    query = survey.query
+    known = set(terms(" ".join([query, *(passage.text for passage in survey.passages[:_TOPIC_PASSAGES])])))
     cleaned = (cleaner.clean(idea) for idea in offered[:_CONSIDERED])
     ideas = [query, *filter(_is_query, cleaned)]
     vectors = judges.embed(ideas) if is_english(query) else None
@@ -27,7 +32,12 @@ def distinct_queries(query: str, offered: Sequence[str], cleaner: Cleaner, judge
 
     chosen = [0]
     for place in range(1, len(ideas)):
-        if not any(repeats(place, earlier) for earlier in chosen):
+        related = (
+            vectors is None
+            or vectors[place] @ vectors[0] >= _RELATED
+            or known.intersection(terms(ideas[place]))
+        )
+        if related and not any(repeats(place, earlier) for earlier in chosen):
             chosen.append(place)
     return [ideas[place] for place in chosen[1 : MOST_QUERIES + 1]]
 
