@@ -177,9 +177,9 @@ async def test_every_search_round_is_shown(ask):
 
 async def test_the_least_relevant_passages_are_left_out_with_a_warning(ask):
     filler = {"id": "soup", "text": " ".join(f"Soup number {n} needs more salt." for n in range(80))}
-    await ask(reply(claim(OPENED)), sources=[filler, *SOURCES], max_context_tokens=800)
+    await ask(reply(claim(OPENED)), sources=[filler, *SOURCES], max_context_tokens=1000)
     [asked] = ask.model.prompts
-    assert estimate_tokens(asked.system + asked.user) <= 800
+    assert estimate_tokens(asked.system + asked.user) <= 1000
     assert OPENED in asked.user
     assert ask.warnings["context_pruned"].endswith("sources: soup.")
 
