@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from app.proposals.documents import strings_in
@@ -12,21 +12,34 @@ from app.text.words import terms
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 _HEADING = re.compile(r"#{1,6}\s.*|[^.!?:]{1,80}:\**|\*\*[^*.]{1,80}\*\*")
+_HEADING_MARK = re.compile(r"#{2,6}|\*\*")
+_WEB = ("http://", "https://")
 _NAMING_KEYS = ("full_name", "name", "title", "repo", "repository")
 # Keys under which a research tool describes its own run.
 _BOOKKEEPING = re.compile(
     r"idea|error|sha|timestamp|model|status|research_quality"
     r"|(?:\w+_)?(?:query|queries|method|analyzed|id|at)|(?:mcp_)?tools(?:_\w+)?"
 )
+_ALSO_A_SUBJECT = ("model", "method", "status")  # of a critic's remark
 _RISKY_TOPIC = re.compile(
-    r"risk|concern|weakness|issue|limitation|flaw|problem|threat|caveat|drawback|objection|pitfall|challenge|\bcons\b",
+    r"risk|concern|weakness|issue|limitation|flaw|problem|threat|caveat|drawback|objection|pitfall|challenge"
+    r"|disadvantage|downside|\bcons\b",
     re.IGNORECASE,
 )
 _OTHER_TOPIC = re.compile(
-    r"strength|\bpros\b|advantage|merit|recommend|suggest|mitigation|next.steps|score|verdict|conclusion|source",
+    r"strength|\bpros\b|(?<!dis)advantage|merit|recommend|suggest|mitigation|next.steps|score|verdict"
+    r"|conclusion|^sources?$",
     re.IGNORECASE,
 )
-_SCORE = re.compile(r"\b(?:score|rating|verdict|viability|recommendation)\b[\w ]{0,12}[:=]", re.IGNORECASE)
+_SCORE = re.compile(
+    r"(?<!-)\b(?:score|rating|verdict|viability|recommendation)(?:\s?[:=]|\b[\w ]{1,12}[:=]\s?\d)",
+    re.IGNORECASE,
+)
+_FOUND_NONE = re.compile(
+    r"^\W*(?:no|none|nothing|0)\b|\b(?:found|is|are|returned|shows?) (?:no|none|nothing|0|novel)\b"
+    r"|\b(?:no|0) (?:prior|similar|existing|earlier|related|relevant|match|result)",
+    re.IGNORECASE,
+)
 _PRAISE = re.compile(
     r"\b(?:promising|sound|solid|strong|good|great|interesting|clever|sensible|reasonable|elegant|viable|like"
     r"|well[- ]\w+|thanks?|plausible|attractive)\b",
@@ -59,7 +72,7 @@ def notes_in(value: Any, topic: str = "", *, everything: bool = False) -> Iterat
             yield from notes_in(item, topic, everything=True) if everything else _in_item(item, topic)
     elif isinstance(value, dict):
         for key, child in value.items():
-            if everything or not _BOOKKEEPING.fullmatch(key):
+            if everything or not _is_bookkeeping(key, child, topic):
                 below = f"{topic} / {key}"[-120:] if topic else key[:120]
                 yield from notes_in(child, below, everything=everything)
     elif value is not None and topic:
@@ -69,11 +82,17 @@ def notes_in(value: Any, topic: str = "", *, everything: bool = False) -> Iterat
 def names_a_risk(note: Note) -> bool:
     """Criticism is taken to object, except where it praises, scores or advises."""
     nearest = note.topic.rpartition(" / ")[2]
-    if _is_figure(note) or _SCORE.search(note.text) or _OTHER_TOPIC.search(nearest):
+    # "Risks and mitigations" lists risks; "Risk mitigation" does not.
+    lists_risks = any(
+        _RISKY_TOPIC.search(part) and not _OTHER_TOPIC.search(part) for part in re.split(" and | & ", nearest)
+    )
+    if _is_figure(note) or _SCORE.search(note.text) or (_OTHER_TOPIC.search(nearest) and not lists_risks):
+        return False
+    if _OTHER_TOPIC.search(nearest) and _is_praise(note.text):
         return False
     if _RISKY_TOPIC.search(note.topic):
         return bool(terms(note.text))
-    if _OTHER_TOPIC.search(note.topic) or (_PRAISE.search(note.text) and not _RESERVATION.search(note.text)):
+    if _OTHER_TOPIC.search(note.topic) or _is_praise(note.text):
         return False
     return len(terms(note.text)) >= (1 if note.listed else 2)
 
@@ -83,8 +102,18 @@ def earlier_works(notes: list[Note]) -> list[Note]:
     if listed := [note for note in notes if note.listed]:
         return listed
     prose = " ".join(note.text for note in notes if not _is_figure(note) and "verdict" not in note.topic)
-    found_none = re.search(r"\b(?:no|none|nothing|novel|0)\b", prose[:60], re.IGNORECASE)
-    return [Note("", prose)] if len(terms(prose)) >= 2 and not found_none else []
+    return [Note("", prose)] if len(terms(prose)) >= 2 and not _FOUND_NONE.search(prose[:100]) else []
+
+
+def _is_praise(text: str) -> bool:
+    return bool(_PRAISE.search(text)) and not _RESERVATION.search(text)
+
+
+def _is_bookkeeping(key: str, value: Any, topic: str) -> bool:
+    """`"model": "critic-2"` is; a sentence under `model` is not, nor is an `error` among the risks."""
+    if key in _ALSO_A_SUBJECT and (not isinstance(value, str) or len(value.split(maxsplit=3)) > 3):
+        return False
+    return bool(_BOOKKEEPING.fullmatch(key)) and not (key == "error" and _RISKY_TOPIC.search(topic))
 
 
 def _is_figure(note: Note) -> bool:
@@ -96,33 +125,47 @@ def _in_item(item: Any, topic: str) -> Iterator[Note]:
         yield from notes_in(item, topic)
     elif isinstance(item, dict):
         name = next((item[key] for key in _NAMING_KEYS if isinstance(item.get(key), str)), None)
-        said = (text for path, text in strings_in(item) if _is_content(str(path[0]), text))
-        if text := "; ".join(islice(dict.fromkeys([name, *said] if name else said), 12)):
+        said = (text for path, text in strings_in(item) if _is_content(str(path[0]), text, topic))
+        addresses = (text for _, text in strings_in(item) if text.startswith(_WEB))
+        if text := "; ".join(dict.fromkeys([name, *said] if name else said)) or next(addresses, ""):
             yield Note(topic, " ".join(text.split()), listed=True, name=name)
     elif isinstance(item, str) and item.strip():
         yield Note(topic, " ".join(item.split()), listed=True)
 
 
-def _is_content(key: str, text: str) -> bool:
-    return (
-        bool(text.strip())
-        and not text.startswith(("http://", "https://"))
-        and not _BOOKKEEPING.fullmatch(key)
-    )
+def _is_content(key: str, text: str, topic: str) -> bool:
+    return bool(text.strip()) and not text.startswith(_WEB) and not _is_bookkeeping(key, text, topic)
 
 
 def _in_text(text: str, topic: str) -> Iterator[Note]:
     heading = topic
-    for block in _blocks(text):
+    blocks = list(_blocks(text))
+    for block, following in zip_longest(blocks, blocks[1:]):
         bullet = _BULLET.match(block)
         body = block[bullet.end() :] if bullet else block
         plain = body.replace("**", "").strip()
         if _HEADING.fullmatch(body) and not (bullet and not plain.endswith(":")):
-            heading = plain.strip("#: ")[:120]
+            title = plain.strip("#: ")
+            only_a_label = " " not in title and (_RISKY_TOPIC.search(title) or _OTHER_TOPIC.search(title))
+            if _heads_nothing(body, following) and not only_a_label:
+                yield Note(heading, title, listed=True)
+            else:
+                heading = title[:120]
         elif bullet:
             yield Note(heading, plain, listed=True)
         else:
             yield from (Note(heading, sentence) for sentence in sentences(plain))
+
+
+def _heads_nothing(heading: str, following: str | None) -> bool:
+    """Then it is a remark in itself, as in a list of risks in bold type."""
+    mark = _HEADING_MARK.match(heading)
+    if not mark or heading.rstrip("*").endswith(":"):
+        return False
+    if following is None:
+        return True
+    sibling = _HEADING.fullmatch(following) and _HEADING_MARK.match(following)
+    return bool(sibling and sibling[0] == mark[0])
 
 
 def _blocks(text: str) -> Iterator[str]:

@@ -146,3 +146,38 @@ async def test_the_example_needs_no_model(proposing):
     outcome = await proposing(**example("proposal"))
     assert {found.source_id for found in outcome.result.evidence} == {"1", "2"}
     assert ["look-ahead bias" in warning.detail for warning in outcome.run.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "criticism",
+    [
+        f"## Disadvantages\n- {FLOUR}",
+        f"## Risks and mitigations\n- {FLOUR}\n## Risk mitigation\n- Hire a second driver.",
+        f"## Strengths and weaknesses\n- The site is great.\n- {FLOUR}",
+        f"## Resource constraints\n- {FLOUR}\n## Sources\n- Milling Weekly",
+        f"- Credit rating risk: {FLOUR}\n- Viability score: 60/100",
+        f"### {FLOUR}\n### Verdict\nGo ahead with care.",
+        {"method": FLOUR, "model": "critic-2", "error": "The second search timed out"},
+        {"risks": [{"error": FLOUR}]},
+    ],
+)
+async def test_a_risk_is_found_under_any_heading_or_key(proposing, criticism):
+    outcome = await proposing([GOOD], schema=SHOP, criticism=criticism)
+    (warning,) = outcome.warnings("risk_ignored")
+    assert FLOUR in warning
+    assert FLOUR in outcome.prompts[0].user
+
+
+@pytest.mark.parametrize(
+    "prior_art",
+    [
+        "LoafVan, with no shop of its own, delivers to offices.",
+        "A novel service, LoafVan 2.0, delivers to offices.",
+        {"results": [{"url": "https://example.org/LoafVan"}]},
+        [{f"tag{n}": f"word {n}" for n in range(12)} | {"about": "LoafVan delivers."}],
+    ],
+)
+async def test_earlier_work_is_not_lost(proposing, prior_art):
+    outcome = await proposing([GOOD], schema=SHOP, prior_art_results=prior_art)
+    assert "LoafVan" in outcome.prompts[0].user
+    assert len(outcome.warnings("prior_art_ignored")) == 1

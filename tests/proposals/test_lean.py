@@ -66,6 +66,10 @@ async def test_instruments_and_components_bind_the_proposal(proposing):
         "Call self.SetHoldings('GLD', 1).",
         "if (close > average) { Buy(); }",
         "signal = prices.rolling(20).mean()",
+        "if rsi < 30:\n    buy(symbol)",
+        "return [Insight(s) for s in symbols]",
+        "var price = Securities[symbol].Price;",
+        "SELECT close FROM prices",
     ],
 )
 async def test_code_is_refused(proposing, code):
@@ -76,6 +80,7 @@ async def test_code_is_refused(proposing, code):
 @pytest.mark.parametrize(
     "prose",
     [
+        "Each morning,\nif the close is above its average:\n  buy at the open (never later).",
         "Buy when RSI(14) < 30; sell if (and only if) it is above 70.",
         "Watch the data on import prices from China, for the asset class Equity: they lead.",
         "The signal = fast average - slow average, as a function of (log) price.",
@@ -110,3 +115,10 @@ async def test_a_parameter_must_be_tunable(proposing, parameter, valid):
 @pytest.mark.parametrize("junk", [5, "text", [], {"alphas": []}, {"alphas": {"new": [1, {"params": [2]}]}}])
 async def test_the_rules_cope_with_any_shape(proposing, junk):
     assert (await proposing(original_proposal=junk)).failure.code == "proposal_invalid"
+
+
+@pytest.mark.parametrize("symbol", ["N/A", "TBD", "unknown"])
+async def test_a_placeholder_is_no_ticker(proposing, symbol):
+    proposal = alpha_only()
+    proposal["universe"]["existing"][0]["symbol"] = symbol
+    assert rules(await proposing(original_proposal=proposal)) == [("/universe/existing/0/symbol", "ticker")]

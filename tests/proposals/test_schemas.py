@@ -113,3 +113,15 @@ def test_a_pattern_that_backtracks_does_not_stall(pattern):
 def test_schemas_are_read_as_their_authors_meant(schema, good, bad):
     assert accepts(schema, good)
     assert not accepts(schema, bad)
+
+
+def test_a_loose_pattern_leaves_the_same_text_elsewhere_alone():
+    schema = {"properties": {"a": {"pattern": "{{x}}"}, "b": {"const": "{{x}}"}}, "required": ["{{x}}"]}
+    assert accepts(schema, {"a": "{{x}}", "b": "{{x}}", "{{x}}": 1})
+
+
+@pytest.mark.parametrize("later", [{"const": 5}, {"if": {"minimum": 3}, "then": {"multipleOf": 2}}])
+def test_an_older_form_never_switches_off_a_later_keyword(later):
+    older = {"minimum": 1, "exclusiveMinimum": True}
+    assert refusal(older | {"allOf": [later]}).faults[0][0] == "/schema/exclusiveMinimum"
+    assert accepts(older | {"properties": {name: {} for name in later}}, 3)

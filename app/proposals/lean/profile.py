@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from app.llm.prompting import render_prompt
-from app.proposals.lean.rules import PARTS, plain_language, sound_parameters
+from app.proposals.lean.rules import PARTS, plain_language, real_tickers, sound_parameters
 from app.proposals.profile import Profile
 
 Node = dict[str, Any]
@@ -38,7 +38,7 @@ def lean_profile(
         instructions=render_prompt(
             "app.proposals", "lean.md", alpha_only=alpha_only, instruments=instruments
         ),
-        rules=(plain_language, sound_parameters),
+        rules=(plain_language, real_tickers, sound_parameters),
         settled=settled,
         built_in=True,
     )

@@ -27,11 +27,29 @@ _CODE = re.compile(
     | \bfunction\ ?\w{0,60}\([\w, ]{0,80}\)\ ?\{
     | \blambda\ \w{1,20}:\ ?\w{1,20}[.\[]\w
     | \bfor\ \w{1,30}\ in\ [\w.]{1,60}(?:\([^\n]{0,60}\))?:\r?\n[ \t]
+    | ^[ \t]{0,20}(?:if|elif|while)\ [^\n]{1,120}:\r?\n[ \t]{1,20}(?:[\w.]{1,60}(?:\(|\ =\ )|return\b)
+    | \breturn\ \[[^\n\]]{1,80}\ for\ \w{1,30}\ in\b
+    | \b(?:var|let|const)\ \w{1,60}\ =\ [^\n;]{1,120};
+    | \w\(\);
+    | \bSELECT\ [^\n]{1,120}\ FROM\ \w
     | \w\[['"]\w{1,30}['"]\]
     | \w\.\w{1,30}\([^()\n]{0,60}\)\.\w{1,30}\(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+
+
+# What a model writes when it must fill the field and knows no ticker.
+_NO_TICKER = ("n/a", "tbd", "todo", "none", "null", "unknown", "ticker", "symbol", "placeholder", "string")
+
+
+def real_tickers(proposal: Any) -> Iterator[Fault]:
+    universe = proposal.get("universe") if isinstance(proposal, dict) else None
+    for place, security in _objects(universe, "existing"):
+        symbol = security.get("symbol")
+        if isinstance(symbol, str) and symbol.casefold() in _NO_TICKER:
+            path = ("universe", "existing", place, "symbol")
+            yield Fault(path, "ticker", f"must be a real ticker, not {shown(symbol)}")
 
 
 def plain_language(proposal: Any) -> Iterator[Fault]:

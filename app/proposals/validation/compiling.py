@@ -1,14 +1,24 @@
 """A schema becomes a validator that fetches nothing and never backtracks for long."""
 
-import json
+import copy
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import jsonschema_rs as rs
 
 Schema = dict[str, Any] | bool
 
-_NEWEST_FIRST = (rs.Draft202012Validator, rs.Draft201909Validator, rs.Draft7Validator, rs.Draft4Validator)
+# Each draft, newest first, with the keywords that came after it and that it would pass over.
+_DRAFTS = {
+    rs.Draft202012Validator: "",
+    rs.Draft201909Validator: "prefixItems $dynamicRef",
+    rs.Draft7Validator: "dependentRequired dependentSchemas unevaluatedItems unevaluatedProperties "
+    "minContains maxContains $recursiveRef",
+    rs.Draft4Validator: "const contains propertyNames if",
+}
+_HOLD_VALUES = ("const", "enum", "default", "examples")
+_HOLD_NAMES = ("properties", "patternProperties", "$defs", "definitions", "dependencies", "dependentSchemas")
 _OPTIONS: dict[str, Any] = {
     "offline": True,
     "validate_formats": True,
@@ -31,9 +41,33 @@ def compile_schema(schema: Schema) -> rs.Validator:
             pattern = _refused_pattern(error)
             if pattern is None or _tightened(pattern) == pattern:
                 raise
-            text = json.dumps(schema).replace(json.dumps(pattern), json.dumps(_tightened(pattern)))
-            schema = json.loads(text)
+            schema = _with_tightened(schema, pattern)
     return _by_draft(schema)
+
+
+def _subschemas(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, list):
+        for item in node:
+            yield from _subschemas(item)
+    elif isinstance(node, dict):
+        yield node
+        for keyword, child in node.items():
+            if keyword in _HOLD_NAMES and isinstance(child, dict):
+                yield from _subschemas(list(child.values()))
+            elif keyword not in _HOLD_VALUES:
+                yield from _subschemas(child)
+
+
+def _with_tightened(schema: Schema, pattern: str) -> Schema:
+    """Only where it is a pattern: the same text may also be a `const` or the name of a property."""
+    schema, tight = copy.deepcopy(schema), _tightened(pattern)
+    for node in _subschemas(schema):
+        if node.get("pattern") == pattern:
+            node["pattern"] = tight
+        if isinstance(by_pattern := node.get("patternProperties"), dict) and pattern in by_pattern:
+            loose = by_pattern.pop(pattern)
+            by_pattern[tight] = {"allOf": [loose, by_pattern[tight]]} if tight in by_pattern else loose
+    return schema
 
 
 def _by_draft(schema: Schema) -> rs.Validator:
@@ -41,7 +75,10 @@ def _by_draft(schema: Schema) -> rs.Validator:
     if isinstance(schema, bool) or "$schema" in schema:
         return rs.validator_for(schema, **_OPTIONS)
     refusals: list[rs.ValidationError] = []
-    for draft in _NEWEST_FIRST:
+    used = {keyword for node in _subschemas(schema) for keyword in node}
+    for draft, later_keywords in _DRAFTS.items():
+        if used.intersection(later_keywords.split()):
+            break
         try:
             return draft(schema, **_OPTIONS)
         except rs.ValidationError as error:
