@@ -7,6 +7,9 @@ from contextlib import AsyncExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from pydantic import AnyHttpUrl, TypeAdapter, ValidationError
+
+from app.errors import StartupError
 from app.llm.reply_json import json_in, storable
 from app.settings import Settings
 
@@ -18,6 +21,31 @@ Arguments = dict[str, Any]  # the first is the tool's subject; the others are se
 
 _MOST_TOOL_PAGES = 20
 _LONGEST_REPLY = 1_000_000
+_SHAPES: dict[str, tuple[TypeAdapter[Any], str]] = {
+    "url": (TypeAdapter(AnyHttpUrl | None), "an http or https address"),
+    "headers": (TypeAdapter(dict[str, str] | None), "an object of strings"),
+    "command": (TypeAdapter(str | None), "a string"),
+    "args": (TypeAdapter(list[str] | None), "a list of strings"),
+    "env": (TypeAdapter(dict[str, str] | None), "an object of strings"),
+}
+
+
+def check_servers(settings: Settings) -> None:
+    """Only how each is written: whether it answers is found out by the jobs. No value is ever shown."""
+    for server, config in settings.mcp_servers.items():
+        if problem := _problem_in(config):
+            raise StartupError(f"In SYNTHESIS_MCP_SERVERS, the server {server!r} {problem}.")
+
+
+def _problem_in(config: dict[str, Any]) -> str | None:
+    if not config.get("url") and not config.get("command"):
+        return "has neither a `url` nor a `command`"
+    for name, (shape, wanted) in _SHAPES.items():
+        try:
+            shape.validate_python(config.get(name))
+        except ValidationError:
+            return f"needs {wanted} as its `{name}`"
+    return None
 
 
 class Tools:
@@ -62,8 +90,8 @@ class Tools:
 async def _visit(config: dict[str, Any], tool: str, calls: Sequence[Arguments], seconds: float) -> Any:
     # A failure is told in our own words: the library's may hold the server's address, with a key in it.
     outcome: dict[str, Any] = {"reached": False, "calls": 0, "replies": [], "failure": None}
-    if not config.get("url") and not config.get("command"):
-        return outcome | {"failure": "has neither a `url` nor a `command` in SYNTHESIS_MCP_SERVERS"}
+    if problem := _problem_in(config):
+        return outcome | {"failure": f"{problem} in SYNTHESIS_MCP_SERVERS"}
     await asyncio.to_thread(__import__, "mcp")  # takes a second, so neither at start nor on the loop
     try:
         async with asyncio.timeout(seconds) as clock, AsyncExitStack() as stack:

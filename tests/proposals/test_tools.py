@@ -7,6 +7,9 @@ import httpx
 import psutil
 import pytest
 
+from app.errors import StartupError
+from app.llm.tools import check_servers
+from app.settings import Settings
 from tests.proposals.samples import GOOD, SHOP
 
 pytestmark = pytest.mark.anyio
@@ -109,3 +112,21 @@ async def test_a_server_that_never_speaks_is_stopped(with_tools):
     assert outcome.result.valid
     assert "did not answer" in outcome.warnings("tool_failed")[0]
     assert set(psutil.Process().children()) <= before
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ({"search": STDIO}, "neither a `url` nor a `command`"),
+        ({"url": "localhost/mcp?key=s3cret"}, "`url`"),
+        ({"command": ["search", "s3cret"]}, "`command`"),
+        ({"command": "search", "args": "--key s3cret"}, "`args`"),
+        ({"command": "search", "env": {"KEY": "s3cret", "PORT": 80}}, "`env`"),
+    ],
+)
+def test_a_server_that_is_written_wrongly_is_named_without_its_values(config, said):
+    with pytest.raises(StartupError) as caught:
+        check_servers(Settings(mcp_servers={"fine": STDIO, "odd": config}))
+    assert "'odd'" in caught.value.detail
+    assert said in caught.value.detail
+    assert "s3cret" not in caught.value.detail
