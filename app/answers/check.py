@@ -36,7 +36,8 @@ async def check(request: CheckRequest, run: Run) -> CheckResult:
 
     if any(isinstance(piece, str) and lists_references(piece) for piece in pieces):
         detail = (
-            "Lines that begin with [N] were kept as a list of references: not checked, and not renumbered."
+            "Lines that begin with [N] or `Sources: [N]` were kept as references: "
+            "not checked, and not renumbered."
         )
         run.warn("references_kept", detail, "/text")
 

@@ -13,18 +13,24 @@ from app.text.sentences import Span, sentence_spans, trimmed
 
 _BLOCKS = MarkdownIt("js-default").disable("inline")
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_TARGET = r"""\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?:\s"[^"]{0,300}")?\)"""  # of a link
+_GROUP = r"\[[ ]?\d{1,30}(?:[ ]{0,3}[-–,;]\s{0,3}\d{1,30}){0,50}[ ]?\]"
+_GROUPS = rf"{_GROUP}(?:[,;]?[ ]?{_GROUP}){{0,20}}"
+# What is wrapped around markers goes with them, or it would stay behind empty.
+_MARKER = rf"""{_GROUP}(?!{_TARGET}) | \({_GROUPS}\) | <sup>{_GROUPS}</sup> | \*\*{_GROUPS}\*\*(?!\w)
+    | \[\[\d{{1,3}}\]\](?:{_TARGET})?"""
+_CODE = r"(?<!`)(?P<ticks>`{1,8})(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+_LABEL = r"!?\[(?:[^\[\]]|\[[^\[\]]{0,50}\]){0,500}\]"
+_ADDRESS = r"<https?://[^\s<>]{1,2000}> | https?://[^\s<>\[\]]{0,2000}[\w/]"
 _INLINE = re.compile(
-    r"""(?P<code>(?<!`)(?P<ticks>`{1,8})(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`))
-      | (?P<escape>\\[^\w\s])
-      | (?P<link>!?\[(?:[^\[\]]|\[[^\[\]]{0,50}\]){0,500}\]
-          \((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?:\s"[^"]{0,300}")?\)
-          | <https?://[^\s<>]{1,2000}> | https?://[^\s<>\[\]]{0,2000}[\w/])
-      | \[[ ]?(?P<marker>\d{1,9}(?:[ ]?[-–,;][ ]?\d{1,9}){0,50})[ ]?\]
-      | (?P<emphasis>[*_]+)""",
+    rf"""(?P<code>{_CODE}) | (?P<escape>\\[^\w\s]) | (?P<marker>{_MARKER})
+      | (?P<link>{_LABEL}{_TARGET} | {_ADDRESS}) | (?P<emphasis>[*_]+)""",
     re.VERBOSE | re.DOTALL,
 )
 _REFERENCE = re.compile(r"^([ \t]*)\[(\d+)\]", re.MULTILINE)
-_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
+_SOURCE_LABEL = r"[*_]{0,2}(?:Sources?|References?|Citations?)[*_]{0,2}:[*_]{0,2} ?"
+_SOURCE_LINE = re.compile(rf"{_SOURCE_LABEL}{_GROUPS}\.?")
+_NO_MARKER = re.compile(r"(?:1[5-9]|20)\d\d|.*\d{10}.*", re.DOTALL)
 _ATTRIBUTION = re.compile(r"(?i)\b(?:according to|(?:shown|stated|reported|described) in) $")
 _LONGEST_RANGE = 200
 _CLOSERS = "\"'”’)*_ "
@@ -74,13 +80,14 @@ def split_claims(text: str) -> list[str | MarkedClaim]:
 def whole_claim(text: str) -> MarkedClaim:
     """One claim, however many sentences it has."""
     brackets = [found for found in _INLINE.finditer(text) if found["marker"]]
-    markers, words = _take_markers(text, Span(0, len(text)), brackets)
+    has_words = any(character.isalpha() for character in _INLINE.sub("", text))
+    markers, words = _take_markers(text, Span(0, len(text)), brackets, may_open=has_words)
     return MarkedClaim(words, markers, 0, len(text))
 
 
 def lists_references(piece: str) -> bool:
     """Whether this text from between the claims has an entry such as "[1] Smith 2020"."""
-    return bool(re.search(r"(?m)^\\\[\d{1,3}\\\]", piece))
+    return bool(re.search(rf"(?m)^(?:\\\[\d{{1,3}}\\\]|{_SOURCE_LABEL}\\\[\d)", piece))
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -121,6 +128,8 @@ def _sentences(text: str, block: _Block) -> Iterator[tuple[Span, tuple[int, ...]
             raw, start, start + len(raw[start:end].rstrip("> \t\r\n") if end < len(raw) else raw[start:])
         )
         markers, words = _take_markers(raw, span, inside)
+        if _SOURCE_LINE.fullmatch(span.of(raw)):
+            markers, words = (), _escaped(span.of(raw))
         if words:
             yield Span(block.span.start + span.start, block.span.start + span.end), markers, words
 
@@ -143,7 +152,9 @@ def _sentence_starts(raw: str, masked: str) -> list[int]:
         line[0][0].islower() for line in lines
     ):
         starts |= {line.start() for line in lines}
-    starts |= {line.start() for line in lines if _REFERENCE.match(raw[_line_start(raw, line.start()) :][:20])}
+    # Before a full stop or a comma, it is a marker that was wrapped onto the next line.
+    entries = (line.start() for line in lines if line[0][0] not in ".,;")
+    starts |= {start for start in entries if _REFERENCE.match(raw, _line_start(raw, start))}
     cuts = []
     for start in sorted(starts)[1:]:
         before = raw[max(0, start - 12) : start]
@@ -156,37 +167,47 @@ def _line_start(raw: str, position: int) -> int:
     return raw.rfind("\n", max(0, position - 12), position) + 1 or position
 
 
-def _take_markers(raw: str, span: Span, brackets: list[re.Match[str]]) -> tuple[tuple[int, ...], str]:
+def _take_markers(
+    raw: str, span: Span, brackets: list[re.Match[str]], *, may_open: bool = False
+) -> tuple[tuple[int, ...], str]:
+    """Unless a marker `may_open` the span, a number in that place begins a reference."""
     markers: list[int] = []
     kept: list[str] = []
     position = span.start
     for found in brackets:
         before = raw[position : found.start()]
-        numbers = _numbers(found)
-        if not numbers or found.start() == span.start:
-            kept += [before, f"\\{found[0][:-1]}\\]"]
+        numbers = _numbers(found) if may_open or found.start() > span.start else []
+        if not numbers:
+            kept += [before, _escaped(found[0])]
         elif _ATTRIBUTION.search(before[-20:]):
             kept += [before, "the source"]
         elif not (markers and before.strip() in (",", ";", "and")):  # as in "[1], [2] and [3]"
-            kept += [before.rstrip(), " " if raw[found.end() : found.end() + 1].isalnum() else ""]
-        markers += numbers if found.start() > span.start else []
+            following = raw[found.end() : found.end() + 1]
+            opens_aside = following == "(" and not _INLINE.match(raw, found.end())
+            kept += [before.rstrip(), " " if following.isalnum() or opens_aside else ""]
+        markers += numbers
         position = found.end()
     return tuple(dict.fromkeys(markers)), "".join([*kept, raw[position : span.end]]).strip()
 
 
+def _escaped(text: str) -> str:
+    return re.sub(r"[][]", r"\\\g<0>", text)
+
+
 def _numbers(found: re.Match[str]) -> list[int]:
-    """No numbers for a year, as in "[2019] UKSC 41", or an interval, as in "[0, 1]"."""
+    """No numbers for a year, as in "[2019] UKSC 41", an interval, as in "[0, 1]", or a serial number."""
     numbers: list[int] = []
-    for part in re.split("[,;]", found["marker"]):
+    groups = [group[1:-1].strip() for group in re.findall(_GROUP, found[0].partition("](")[0])]
+    for part in re.split("[,;]", ",".join(groups)):
         ends = [int(end) for end in re.split("[-–]", part)]
         numbers += range(ends[0], ends[-1] + 1) if 0 < ends[-1] - ends[0] <= _LONGEST_RANGE else ends
-    return [] if _YEAR.fullmatch(found["marker"]) or (len(numbers) > 1 and 0 in numbers) else numbers
+    return [] if any(map(_NO_MARKER.fullmatch, groups)) or (len(numbers) > 1 and 0 in numbers) else numbers
 
 
 def _asserts(words: str, kind: str) -> bool:
     if kind in ("heading", "header") or words.rstrip(_CLOSERS).endswith(("?", "？", ":")):
         return False
-    if lists_references(words) or re.fullmatch(r"(\*\*|__)[^*_]*[^*_.!]\1", words):
-        return False  # an entry in a list of references, or a heading in bold type
+    if lists_references(words) or re.fullmatch(r"(?s)\[\^\w+\]:.*|(\*\*|__)[^*_]*[^*_.!]\1", words):
+        return False  # an entry in a list of references or footnotes, or a heading in bold type
     prose = _INLINE.sub(lambda found: "" if found["code"] or found["link"] else found[0], words)
     return any(character.isalpha() for character in prose) or (kind == "row" and bool(prose.strip("| ")))

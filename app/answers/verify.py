@@ -17,6 +17,7 @@ from app.text.plain import plain_text
 from app.text.pronouns import refers_back
 
 _ATTRIBUTION = re.compile(r"^(?:According to|As \w+ in) the sources?, ")
+_FOOTNOTE = re.compile(r"\[\^\w{1,40}\]")  # its number is no figure
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Verifier:
     def _claim(self, statement: Statement) -> Claim:
         cited = tuple(dict.fromkeys(self._documents[source.id] for source in statement.cited))
         return Claim(
-            _ATTRIBUTION.sub("", plain_text(statement.text)),
+            _ATTRIBUTION.sub("", plain_text(_FOOTNOTE.sub("", statement.text))),
             cited,
             plain_text(statement.previous),
             statement.quote,

@@ -123,6 +123,36 @@ async def test_a_pronoun_does_not_borrow_facts_about_something_else(run):
     assert result.support == 0
 
 
+async def test_a_pronoun_is_not_matched_word_for_word_with_another_subject(run):
+    text = "The Karsten Bridge opened in 1932. It is 503 metres long. It is red."
+    result = await checked(run, [BRIDGE, "The barn is old. It is red."], claims=[text])
+
+    assert result.claims[0].verdict == "uncertain"
+
+
+async def test_a_source_with_half_a_claim_is_cited_only_where_it_is_needed(run):
+    opened = "The Karsten Bridge opened in 1932."
+    result = await checked(run, [BRIDGE, opened, FRUIT], claims=[BRIDGE, f"{BRIDGE}[1][2]"])
+    assert [cited(result, 0), cited(result, 1)] == [[["1"]], [["1"], ["2"]]]
+
+    result = await checked(run, [opened, FRUIT], claims=[f"{opened} {FRUIT}"])
+    assert cited(result) == [["1"], ["2"]]
+
+
+@pytest.mark.parametrize("more", [". It is red.", " and it is red.", " and is red."])
+async def test_a_partly_supported_claim_is_unsupported(run, more):
+    result = await checked(run, [BRIDGE], claims=[f"In 1932 the Karsten Bridge was opened{more}"])
+
+    assert result.claims[0].verdict == "unsupported"
+
+
+async def test_a_leading_marker_or_a_footnote_is_no_figure(run):
+    result = await checked(run, [FRUIT], claims=[f"[1] {FRUIT}", "Bananas are rich in potassium[^4]."])
+
+    assert result.support == 1
+    assert result.claims[0].text == FRUIT
+
+
 async def test_a_fact_is_found_in_a_long_page(run):
     filler = " ".join(f"Pier {number} of the bridge was inspected in spring." for number in range(2_000))
 

@@ -27,6 +27,13 @@ def joined(text):
         ("Owls hunt [1], [2] and [4].", (1, 2, 4)),
         ("Owls hunt.[2–4; 7]", (2, 3, 4, 7)),
         ("Owls hunt.[999]", (999,)),
+        ("Owls hunt [1,  2].", (1, 2)),
+        ("Owls hunt\n[2].", (2,)),
+        ("Owls hunt ([1], [2]).", (1, 2)),
+        ("Owls hunt **[2]**.", (2,)),
+        ("Owls hunt [[2]].", (2,)),
+        ("Owls hunt.<sup>[1][2]</sup>", (1, 2)),
+        ("Owls hunt.[[2]](https://example.org/7_(b))[[3]](https://example.org)", (2, 3)),
         ("Owls hunt.[1-999999999]", (1, 999999999)),
     ],
 )
@@ -48,6 +55,7 @@ def test_markers_go_with_their_sentence(written, markers):
         "[1](https://example.org/a_(b))",
         "<https://example.org>",
         "---",
+        "[^1]: A book on owls.",
     ],
 )
 def test_what_is_no_claim_stays_as_it_is(text):
@@ -72,6 +80,20 @@ def test_years_intervals_and_references_are_kept_as_text():
 
     assert claims(text) == [(r"It was heard in \[2019\] with p in \[0, 1\].", ())]
     assert joined(text).replace("\\", "") == text
+
+
+@pytest.mark.parametrize("text", ["Sources: [1], [2]", "**Source:** [1, 2]."])
+def test_a_line_of_sources_is_no_claim(text):
+    assert claims(text) == []
+    assert joined(text) == text.replace("[", r"\[").replace("]", r"\]")
+
+
+def test_a_number_that_is_no_marker_keeps_its_wrapping():
+    assert joined("Heard ([2019]) as [12345678901].") == r"Heard (\[2019\]) as \[12345678901\]."
+
+
+def test_a_marker_leaves_the_space_before_an_aside():
+    assert claims("Owls hunt [1](by night).") == [("Owls hunt (by night).", (1,))]
 
 
 def test_a_marker_that_is_part_of_the_sentence_leaves_a_word():

@@ -13,6 +13,7 @@ from app.judges.support.search import Claim, Search
 from app.judges.support.signals import Weights, measure
 from app.judges.support.wording import Wording
 from app.text.language import is_english
+from app.text.pronouns import opens_with_pronoun
 from app.text.sentences import sentences
 
 __all__ = ["Claim", "Ruling", "judge"]
@@ -38,18 +39,19 @@ def judge(claims: Sequence[Claim], corpus: Corpus, judges: Judges) -> list[Rulin
         rulings += bench.hear(affordable[first : first + _SENTENCES_AT_ONCE])
     spent = Ruling("unchecked", reason="The job's budget for checking was spent.", cut_short=True)
     in_order = iter(rulings)
-    return [_together([next(in_order, spent) for _ in each]) for each in parts]
+    return [_together([next(in_order, spent) for _ in each], each[0].cited, corpus) for each in parts]
 
 
 def _sentences(claim: Claim) -> list[Claim]:
     texts = [part for text in sentences(claim.text) for part in textwrap.wrap(text, _LONGEST_SENTENCE)]
-    return [
-        claim._replace(text=text, previous=previous)
-        for text, previous in zip(texts or [claim.text], [claim.previous, *texts], strict=False)
-    ]
+    parts, previous = [], claim.previous
+    for text in texts or [claim.text]:
+        parts.append(claim._replace(text=text, previous=previous))
+        previous = previous if opens_with_pronoun(text) and previous else text
+    return parts
 
 
-def _together(parts: list[Ruling]) -> Ruling:
+def _together(parts: list[Ruling], cited: Sequence[int], corpus: Corpus) -> Ruling:
     weakest = min(parts, key=lambda part: (_WEAKEST_FIRST.index(part.verdict), part.score or 0))
     by_document: dict[int, Verdict] = {}
     for part in parts:
@@ -60,9 +62,14 @@ def _together(parts: list[Ruling]) -> Ruling:
     if weakest.verdict in ("contradicted", "unsupported"):
         by_document = dict.fromkeys(by_document, weakest.verdict)
     shown = parts if weakest.verdict in ("supported", "uncertain") else [weakest]
+    places = list(dict.fromkeys(place for part in shown for place in part.excerpts))
+    # Beside a document that backs every sentence, one that backs only some is not brought in.
+    backers = ({corpus.excerpts[place].document for place in part.excerpts} for part in shown)
+    if whole := set.intersection(*backers):
+        places = [place for place in places if corpus.excerpts[place].document in {*whole, *cited}]
     return replace(
         weakest,
-        excerpts=tuple(dict.fromkeys(place for part in shown for place in part.excerpts)),
+        excerpts=tuple(places),
         verbatim=all(part.verbatim for part in parts),
         by_document=by_document,
         cut_short=any(part.cut_short for part in parts),

@@ -62,5 +62,12 @@ def out_of_context(claim: Wording, previous: Wording, excerpt: Candidate) -> Ite
     if opens_with_pronoun(claim.text) and previous.text.endswith(".") and previous.names:
         subjects = [name for part in excerpt.parts for name in part.names if name.opens and not name.doubtful]
         known = any(part.mentions(name) for name in previous.names for part in excerpt.parts)
-        if not known and not all(map(claim.mentions, subjects)):
+        if not known and (not all(map(claim.mentions, subjects)) or _has_other_subject(excerpt, previous)):
             yield Objection("uncertain", "The source may be about someone or something else.", excerpt)
+
+
+def _has_other_subject(excerpt: Candidate, previous: Wording) -> bool:
+    """Its pronoun follows a sentence that has no word in common with the one before the claim."""
+    context = excerpt.context
+    names_subject = bool(context.terms) and not opens_with_pronoun(context.text)
+    return names_subject and opens_with_pronoun(excerpt.wording.text) and not previous.terms & excerpt.terms
