@@ -356,3 +356,10 @@ async def test_no_text_of_the_models_becomes_a_link_or_html(ask, texts):
     tags = set(re.findall(r"<(\w+)", MarkdownIt().render(result.formatted_text)))
     assert tags <= {"p", "code"}
     assert "evil.test" not in result.model_dump_json()
+
+
+async def test_a_bare_name_goes_back_to_become_a_sentence(ask):
+    result = await ask(
+        reply(claim("Ilse Brandt", DESIGNED)), reply(claim(DESIGNED, number=1)), query="Who designed it?"
+    )
+    assert result.formatted_text == f"{DESIGNED}[1]"

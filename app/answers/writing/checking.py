@@ -69,6 +69,8 @@ class Checker:
             return rejected(finding, "It gives an address that is in no source.")
         if gives_orders(sentence.text) or sentence.text.endswith(("?", "？")):
             return rejected(finding, "It is not a statement.")
+        if self._english and _is_bare(sentence.text):
+            return rejected(finding, "It is not a whole sentence.")
         if len(sentence.text) > _LONGEST_SENTENCE:
             return rejected(finding, "It is too long to check.")
         if not finding.cited:
@@ -110,6 +112,12 @@ class Checker:
 
 def rejected(finding: Finding, reason: str) -> Finding:
     return Finding(finding.text, "unsupported", reason=reason)
+
+
+def _is_bare(text: str) -> bool:
+    """A name or a figure alone claims nothing, so any source that mentions it would seem to support it."""
+    parts = text.split()
+    return len(parts) <= 3 and not any(part[0].islower() for part in parts)
 
 
 def _unmentioned(missing: list[str]) -> str:
