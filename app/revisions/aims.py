@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from app.revisions.critiques.schemas import Point
 from app.revisions.outline import Outline
 from app.text.language import is_english
+from app.text.quantities import quantities
+from app.text.units import Unit
 from app.text.words import terms, words
 
 
@@ -123,8 +125,17 @@ def wordings(point: Point) -> list[str]:
     return list(dict.fromkeys([point.text, *(statement.text for statement in point.statements)]))
 
 
-def only_keeps(point: Point) -> bool:
-    return all(map(_OPENS_WITH_KEEPING.match, wordings(point)))
+def only_keeps(point: Point, outline: Outline) -> bool:
+    """A point like "Keep files for 1 day" asks for a change, unless the draft says so already."""
+    if not all(map(_OPENS_WITH_KEEPING.match, wordings(point))):
+        return False
+    home, wanted = home_of(point, outline), _amounts(point.text)
+    there = " ".join(text for title, text in outline.titled_texts() if home in (None, title))
+    return not wanted or wanted <= _amounts(there)
+
+
+def _amounts(text: str) -> set[tuple[float, float, Unit | None]]:
+    return {(amount.low, amount.high, amount.unit) for amount in quantities(text)}
 
 
 def home_of(point: Point, outline: Outline) -> str | None:

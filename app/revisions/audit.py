@@ -3,7 +3,7 @@
 from app.revisions.case import Case, Rewrite
 from app.revisions.changes.log import based_on, change_log
 from app.revisions.critiques.schemas import Conflict, Point
-from app.revisions.decisions import left_open
+from app.revisions.decisions import left_open, lost
 from app.revisions.links import Links, links_between
 from app.revisions.outline import outline_of
 from app.revisions.rulings import following, sides_of
@@ -25,7 +25,7 @@ def audit(case: Case, draft: str, run: Run) -> Rewrite:
     links = links_between(case, changes, new, run)
     conflicts = [_settled(conflict, links) for conflict in case.conflicts]
     changes = [based_on(change, list(links.get(index, ()))) for index, change in enumerate(changes)]
-    decisions = {point.id: _decision(point, changes) for point in case.requests}
+    decisions = {point.id: _decision(point, changes, conflicts) for point in case.requests}
     return Rewrite(draft, conflicts, changes, decisions)
 
 
@@ -41,8 +41,12 @@ def _settled(conflict: Conflict, links: Links) -> Conflict:
     return following(conflict, followed, "Inferred: the rewrite answers this side, and not the other.")
 
 
-def _decision(point: Point, changes: list[Change]) -> Decision:
+def _decision(point: Point, changes: list[Change], conflicts: list[Conflict]) -> Decision:
     answers = [change for change in changes if point.id in change.based_on]
+    own = [conflict for conflict in conflicts if point.id in sides_of(conflict)]
+    answered = {id for change in changes for id in change.based_on}
+    if own and not answers and not any(each.escalated or answered.isdisjoint(sides_of(each)) for each in own):
+        return lost(point.id, f"The rewrite seems to follow the other side of {own[0].id}.")
     if not answers:
         return left_open(point.id, "No change in the rewrite was found to answer it.")
     where = listed(list(dict.fromkeys(place(change.section) for change in answers)), 4)

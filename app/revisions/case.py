@@ -1,7 +1,9 @@
 """What a round has to decide, and what comes of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import permutations
 
 from app.revisions.aims import Aim, aim_of, only_keeps
 from app.revisions.critiques.schemas import Conflict, Point, Understanding
@@ -41,16 +43,30 @@ class Case:
         points = {point.id: point for point in (*earlier, *self.understanding.points)}.values()
         return [point for point in points if point.kind == "strength" and not self.is_ruled_out(point.id)]
 
-    def defends_draft(self, point: Point) -> bool:
+    @cached_property
+    def overruled(self) -> dict[str, str]:
+        """The sides that have no ruling of their own, each with its rival that the caller has ordered."""
+        return {
+            side: rival
+            for conflict in self.understanding.conflicts
+            for side, rival in permutations(sides_of(conflict), 2)
+            if self.is_ordered(rival) and side not in self.rulings
+        }
+
+    def defends_draft(self, point: Point, conflicts: Iterable[Conflict]) -> bool:
         """Whether it is the side of a conflict that wins by leaving the draft alone."""
-        is_side = any(point.id in sides_of(conflict) for conflict in self.understanding.conflicts)
-        return is_side and only_keeps(point)
+        sides = {
+            side for conflict in conflicts if point.id in sides_of(conflict) for side in sides_of(conflict)
+        }
+        is_undone = not (sides - {point.id}).isdisjoint(self.start.applied_ids)
+        return bool(sides) and not is_undone and only_keeps(point, self.outline)
 
     def is_ordered(self, point_id: str) -> bool:
         return point_id in self.rulings and self.rulings[point_id].outcome == "applied"
 
     def is_ruled_out(self, point_id: str) -> bool:
-        return point_id in self.rulings and self.rulings[point_id].outcome in ("rejected", "deferred")
+        ruling = self.rulings.get(point_id)
+        return ruling.outcome in ("rejected", "deferred") if ruling else point_id in self.overruled
 
 
 @dataclass(frozen=True)

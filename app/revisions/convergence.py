@@ -32,6 +32,8 @@ def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Conv
         obstacles.append(f"Escalated, for a person to settle: {listed(escalated)}.")
     if still_open and not opinion:
         obstacles.append("No critic gave a score, so every point must be closed first.")
+    if not start.was_reviewed and not case.understanding.summaries:
+        obstacles.append("No critic has scored this draft or raised a point about it.")
     if start.round < start.min_rounds:
         obstacles.append(f"This is round {start.round} of at least {start.min_rounds}.")
     if score < start.threshold:

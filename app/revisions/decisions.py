@@ -15,7 +15,7 @@ def with_upheld_as_strengths(case: Case, rewrite: Rewrite) -> Case:
         point.model_copy(update={"kind": "strength", "priority": None})
         if point.id not in answered
         and (point.id in applied or case.is_ordered(point.id))
-        and case.defends_draft(point)
+        and case.defends_draft(point, rewrite.conflicts)
         else point
         for point in case.understanding.points
     ]
@@ -31,6 +31,8 @@ def decide(case: Case, rewrite: Rewrite, run: Run) -> list[Decision]:
         decision = rewrite.decisions.get(point.id) or left_open(point.id, "No change answers it yet.")
         if decision.outcome == "applied" and point.id not in answered:
             decision = left_open(point.id, "The edits for it left the draft as it was.")
+        if rival := case.overruled.get(point.id):
+            decision = lost(point.id, f"It conflicts with {rival}, which the caller has ordered.")
         if ruling := case.rulings.get(point.id):
             outcome, rationale = ruling.outcome, ruling.rationale or "The caller ruled so."
             if outcome == "applied" and decision.outcome != "applied":
@@ -41,6 +43,11 @@ def decide(case: Case, rewrite: Rewrite, run: Run) -> list[Decision]:
             decision = Decision(point_id=point.id, outcome=outcome, rationale=rationale, by="caller")
         decisions.append(decision)
     return decisions
+
+
+def lost(point_id: str, why: str) -> Decision:
+    """Left open, it would come back without its conflict, and undo the side that won."""
+    return Decision(point_id=point_id, outcome="rejected", rationale=why, by="inferred")
 
 
 def left_open(point_id: str, why: str) -> Decision:

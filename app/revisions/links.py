@@ -43,7 +43,7 @@ def links_between(case: Case, changes: list[Change], new: Outline, run: Run) -> 
     for column, point in enumerate(case.requests):
         # A point keeps its best change, and the caller's word that it was applied needs less evidence.
         row = int(table[:, column].argmax())
-        is_vouched = case.is_ordered(point.id) and not case.defends_draft(point)
+        is_vouched = case.is_ordered(point.id) and not case.defends_draft(point, case.conflicts)
         linked[row, column] |= table[row, column] >= (
             max(0.27, enough - 0.15) if is_vouched else enough + 0.15
         )

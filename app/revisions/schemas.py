@@ -190,6 +190,7 @@ class Start(BaseModel):
     threshold: float = 0.85
     min_rounds: int = 2
     scores: Scores = Scores()  # the last that were given
+    was_reviewed: bool = False  # a round that led to this draft had a point or a score
     points: list[Point] = []  # of every round, so that no id is given twice
     conflicts: list[Conflict] = []
     open_ids: list[str] = []

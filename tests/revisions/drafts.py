@@ -27,6 +27,10 @@ OPPOSED = [
     {"critic": "ana", "weight": 2, "suggestions": ["Add retries."]},
     {"critic": "bo", "suggestions": ["Remove the retries."]},
 ]
+APART = [
+    {"critic": "ana", "weight": 2, "suggestions": ["Keep the monolith."]},
+    {"critic": "bo", "suggestions": ["Split it into services."]},
+]
 
 
 def body(draft=DRAFT, *suggestions, output_type="design", **fields):
@@ -45,6 +49,11 @@ def reply(*edits, conflicts=(), **outcomes):
         for id, outcome in (outcomes or {"p1": "applied"}).items()
     ]
     return {"conflicts": list(conflicts), "decisions": decisions, "edits": list(edits)}
+
+
+def missed(follow, sides=("p1", "p2")):
+    conflict = {"sides": sides, "about": "one service or several", "follow": follow}
+    return {"missed_conflicts": [conflict | {"resolution": "One.", "rationale": "The team is small."}]}
 
 
 EXPIRE = edit("b3", "replace", "never expire", "expire after 24 hours")

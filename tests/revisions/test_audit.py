@@ -100,7 +100,7 @@ async def test_a_change_to_praised_text_is_pointed_out(judges):
 
 async def test_a_rewrite_takes_one_side_of_a_conflict(judges):
     revision, _ = await audited(judges, DRAFT + "\nUploads get three retries.\n", critiques=OPPOSED)
-    assert outcomes(revision) == {"p1": "applied", "p2": "open"}
+    assert outcomes(revision) == {"p1": "applied", "p2": "rejected"}
     assert revision.conflicts[0].resolution == "Follow p1: Add retries."
 
 

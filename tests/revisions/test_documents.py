@@ -14,7 +14,7 @@ from app.revisions.kind import RevisionKind
 from app.revisions.routes import router
 from app.settings import Settings
 from tests.jobs.conftest import postgres  # noqa: F401
-from tests.revisions.drafts import DRAFT, EXPIRE, EXPIRING, OPPOSED, body, edit, reply
+from tests.revisions.drafts import APART, DRAFT, EXPIRE, EXPIRING, OPPOSED, body, edit, missed, reply
 from tests.scripted import SCRIPTED, Scripted
 from tests.serving import serving
 
@@ -109,6 +109,11 @@ def test_a_branch_has_the_draft_and_open_points_of_its_round(service, id):
     assert (third["round"], third["improved_draft"], list(decided(third))) == (3, DRAFT, ["p1", "p3"])
 
 
+def test_a_draft_that_nobody_has_reviewed_does_not_converge(service, id):
+    assert not service.round(document_id=id, from_round=0)["convergence"]["converged"]
+    assert service.round(document_id=id)["convergence"]["reasons"][0].startswith("No critic has scored")
+
+
 def test_the_goal_is_kept_from_round_to_round(service):
     id = service.round(**body(convergence={"min_rounds": 5}))["document_id"]
     assert "This is round 2 of at least 5." in service.round(document_id=id)["convergence"]["reasons"]
@@ -136,6 +141,13 @@ def test_a_resolution_holds_until_it_is_carried_out(service):
     assert "The author has ordered p1" in service.model.prompts[-1].user
     service.answer = reply(edit("b5", "insert_after", "", "A failed upload is retried."))
     assert decided(service.round(document_id=id, **WITH_MODEL)) == {"p1": ("applied", "caller")}
+
+
+def test_a_conflict_that_the_model_added_is_stored_and_carried(service):
+    service.answer = reply(p1="deferred", p2="deferred") | missed("escalate")
+    first = service.round(**body(critiques=APART), **WITH_MODEL)
+    (conflict,) = service.round(document_id=first["document_id"])["conflicts"]
+    assert (conflict["id"], conflict["score"], conflict["escalated"]) == ("c1", None, True)
 
 
 def test_of_two_requests_at_once_one_wins_and_a_cancel_frees_the_document(service, id):

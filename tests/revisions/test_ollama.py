@@ -1,43 +1,71 @@
 """A poor writer must not be able to damage a draft unnoticed."""
 
-from pathlib import Path
-
 import httpx
 import pytest
 
-from app.revisions.outline import outline_of
 from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
-from app.text.sentences import sentences
 from tests.ollama import ollama_server  # noqa: F401
-from tests.revisions.drafts import body, outcomes
-from tests.scripted import run_with
+from tests.revisions.drafts import EXPIRE, body, edit, reply
+from tests.scripted import Scripted, cut_off, run_with
 
-pytestmark = [pytest.mark.anyio, pytest.mark.ollama]
+pytestmark = pytest.mark.anyio
 
-EXAMPLE = RevisionRequest.model_validate_json(
-    (Path(__file__).parents[2] / "examples/revision.json").read_text()
-)
+DRAFT = "# Uploads\n\n## Auth\n\nTokens never expire.\n\n## Storage\n\nFiles lie in one bucket.\n"
+# The caller's own limit is never doubled, so this takes two short calls at most.
+REQUEST = RevisionRequest(**body(DRAFT, temperature=0, max_output_tokens=200))
+OR_NO_MODEL = {"fallback_models": ["none"]}
+
+
+def assert_unharmed(revision, run):
+    """Whatever the model wrote. One that could not be reached has proved nothing."""
+    warnings = {warning.code: warning.detail for warning in run.warnings}
+    (decision,), draft = revision.decisions, revision.improved_draft
+    if failure := warnings.get("model_fallback"):
+        assert "cut off" in failure or "no readable JSON" in failure
+        assert (draft, decision.outcome) == (DRAFT, "open")
+    assert {"# Uploads", "## Auth", "## Storage"} <= set(draft.splitlines())
+    if "doubtful_change" not in warnings:
+        remaining = iter(draft)
+        assert all(letter in remaining for letter in DRAFT.replace("Tokens never expire.\n\n", ""))
+    assert bool(revision.changes) == (draft != DRAFT)
+    assert all(change.based_on == ["p1"] for change in revision.changes)
+    assert decision.outcome in (("applied", "open") if revision.changes else ("rejected", "deferred", "open"))
+    if decision.outcome == "open":
+        assert warnings.keys() & {"model_fallback", "edit_left_out", "reply_incomplete"}
+
+
+@pytest.mark.ollama
+async def test_a_small_model_damages_nothing_unnoticed(ollama_server, judges):  # noqa: F811
+    async with httpx.AsyncClient(trust_env=False) as client:
+        run = run_with(client, judges, REQUEST, **ollama_server.settings(), **OR_NO_MODEL)
+        assert_unharmed(await revise(REQUEST, run), run)
 
 
 @pytest.mark.parametrize(
-    ("asked", "concerned"),
-    [(RevisionRequest(**body()), {"Auth"}), (EXAMPLE, {"Authentication", "Retries", "Ordering"})],
-    ids=["one point", "three critics"],
+    "replies",
+    [
+        [reply(EXPIRE)],
+        [reply(p1="rejected")],
+        [cut_off('{"decisions": [')],
+        ["Sure!"],
+        [reply(), cut_off("{")],
+        [reply(EXPIRE, edit("b5", "delete"), edit("b4", "delete"))] * 2,
+        [reply(edit("b2", "insert_after", "Auth", "Tokens expire after 24 hours."))] * 2,
+        [reply(edit("b2", "replace", "Auth", "Auth tokens expire after 24 hours."))] * 2,
+    ],
 )
-async def test_a_small_model_damages_nothing_unnoticed(ollama_server, judges, asked, concerned):  # noqa: F811
-    request = asked.model_copy(update={"temperature": 0})
-    async with httpx.AsyncClient(trust_env=False) as client:
-        run = run_with(client, judges, request, **ollama_server.settings())
-        revision = await revise(request, run)
+async def test_nor_does_any_reply_that_such_a_model_gives(judges, replies):
+    run = Scripted(replies).run(judges, REQUEST, **OR_NO_MODEL)
+    assert_unharmed(await revise(REQUEST, run), run)
 
-    old, new = outline_of(request.draft), outline_of(revision.improved_draft)
-    warned = " ".join(warning.detail for warning in run.warnings)
-    assert old.title_terms.keys() <= new.title_terms.keys()
-    for title, text in old.titled_texts():
-        is_intact = all(sentence in new.text for sentence in sentences(text))
-        assert is_intact or title in concerned or title in warned
-    answered = {id for change in revision.changes for id in change.based_on}
-    assert all(change.explained for change in revision.changes)
-    assert {id for id, outcome in outcomes(revision).items() if outcome == "applied"} <= answered
-    assert all(id in warned for id, outcome in outcomes(revision).items() if outcome == "open")
+
+async def test_lost_text_and_a_model_out_of_reach_would_be_seen(judges):
+    run = Scripted([reply(EXPIRE), httpx.Response(400)]).run(judges, REQUEST, **OR_NO_MODEL)
+    sound = await revise(REQUEST, run)
+    damaged = sound.model_copy(update={"improved_draft": sound.improved_draft.replace(" in one bucket", "")})
+    with pytest.raises(AssertionError):
+        assert_unharmed(damaged, run)
+    unwritten = await revise(REQUEST, run)
+    with pytest.raises(AssertionError):
+        assert_unharmed(unwritten, run)

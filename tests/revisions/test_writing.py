@@ -277,3 +277,26 @@ async def test_a_removal_for_a_foreign_point_is_held_to_its_section_and_pointed_
 async def test_a_false_claim_is_not_forgotten_when_the_second_reply_is_silent(judges):
     _, warnings, _ = await written(judges, [reply(), {}], body())
     assert warnings == {"reply_incomplete": "p1 is called applied, but no edit answers it."}
+
+
+async def test_a_requirement_may_be_taken_over_word_for_word(judges):
+    rule = "Tokens must expire after 24 hours."
+    answer = reply(edit("b3", "replace", "Tokens never expire.", rule))
+    revision, warnings, _ = await written(judges, [answer], body(DRAFT, rule))
+    assert revision.improved_draft == DRAFT.replace("Tokens never expire.", rule)
+    assert "the very words of p1" in warnings["doubtful_change"]
+
+
+async def test_a_demand_on_the_author_may_not(judges):
+    demand = "The authors must explain why tokens never expire."
+    answer = reply(edit("b3", "insert_after", "", demand))
+    revision, _, _ = await written(judges, [answer, answer], body(DRAFT, demand))
+    assert revision.improved_draft == DRAFT
+
+
+async def test_an_answer_in_other_words_may_stand_beside_what_was_asked_about(judges):
+    draft = "## Limits\n\n- An export holds at most 10,000 rows.\n- Files are kept for 7 days.\n"
+    point = {"text": "Say what happens above 10,000 rows.", "section": "Limits"}
+    answer = reply(edit("b2", "insert_after", "10,000 rows.", "A larger request fails with `413`."))
+    revision, warnings, _ = await written(judges, [answer], body(draft, point))
+    assert (outcomes(revision), "doubtful_change" in warnings) == ({"p1": "applied"}, True)

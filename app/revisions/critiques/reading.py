@@ -13,6 +13,11 @@ from app.wire import letters_of
 
 _CATEGORIES: dict[str, Category] = {letters_of(category): category for category in get_args(Category)}
 _PRIORITIES = {"critical": 1, "urgent": 1, "highest": 1, "high": 2, "medium": 3, "low": 4, "lowest": 5}
+# What a critic writes under a heading that must not stay empty.
+_NOTHING = re.compile(
+    r"(?:none|nothing|nil|na|notapplicable|no(?:major|significant|further|other)?"
+    r"(?:strengths|weaknesses|suggestions|issues|concerns))(?:noted|found|identified|toadd|toreport|atthistime)?"
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,12 @@ def read(critique: Critique) -> Reading:
 
 
 def remarks_in(critique: Critique, review: Review) -> Iterator[Remark]:
+    for remark in _as_written(critique, review):
+        says_nothing = remark.kind and len(remark.text) < 60 and _NOTHING.fullmatch(letters_of(remark.text))
+        yield replace(remark, kind="note", priority=None) if says_nothing else remark
+
+
+def _as_written(critique: Critique, review: Review) -> Iterator[Remark]:
     critic = critique.critic
     lists: Sequence[tuple[Kind, list[str]]] = (
         ("strength", critique.strengths),

@@ -138,7 +138,8 @@ def _start(session: Session, document: DocumentRow, number: int) -> Start:
     escalated = [
         each.id for each in items(session, document, ConflictRow, Conflict, [number]) if each.escalated
     ]
-    scores = (Scores.model_validate(rounds[ancestor].scores) for ancestor in lineage)
+    given = (Scores.model_validate(rounds[ancestor].scores) for ancestor in lineage)
+    scores = next((each for each in given if each.mean is not None), Scores())
     return Start(
         topic=Topic.model_validate(document, from_attributes=True),
         draft=rounds[number].draft,
@@ -147,7 +148,8 @@ def _start(session: Session, document: DocumentRow, number: int) -> Start:
         from_round=number,
         threshold=rounds[number].threshold,
         min_rounds=rounds[number].min_rounds,
-        scores=next((given for given in scores if given.mean is not None), Scores()),
+        scores=scores,
+        was_reviewed=scores.mean is not None or bool(items(session, document, PointRow, Point, lineage)),
         points=list(points.values()),
         conflicts=list(conflicts.values()),
         open_ids=[id for id, decision in decisions.items() if decision.is_open] + escalated,

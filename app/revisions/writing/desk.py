@@ -10,9 +10,10 @@ from app.revisions.rulings import sides_of
 from app.revisions.syntax import language_of
 from app.revisions.wording import shortened
 from app.revisions.writing.edits import Edit, Placed, Refusal, overlap, place
+from app.revisions.writing.missed import conflict_from
 from app.revisions.writing.parts import Assignment
-from app.revisions.writing.reply import Plan, Settlement, Verdict
-from app.revisions.writing.soundness import breakage, flaw_in
+from app.revisions.writing.reply import MissedConflict, Plan, Settlement, Verdict
+from app.revisions.writing.soundness import breakage, copied_requirement, flaw_in
 from app.revisions.writing.warrant import warrants
 
 
@@ -56,7 +57,15 @@ class Desk:
         faults = [Fault(detail) for detail in plan.misshapen]
         asked = {point.id for point in assignment.points}
         said = {verdict.point: verdict for verdict in plan.verdicts if verdict.point in asked}
-        faults += self._settle(plan.settlements, assignment)
+        settlements = list(plan.settlements)
+        for missed in plan.missed:
+            try:
+                settlements.append(self._add_conflict(missed, asked))
+            except Refusal as refusal:
+                faults.append(
+                    Fault(f"The conflict of {shortened(' and '.join(missed.sides))} was left out: {refusal}.")
+                )
+        faults += self._settle(settlements, assignment)
         faults += self._take_edits(plan.edits, said, assignment)
         blamed = {id for fault in faults for id in fault.point_ids}
         for id, verdict in said.items():
@@ -76,13 +85,23 @@ class Desk:
     def _gap(self, id: str, assignment: Assignment) -> str | None:
         if id not in self.verdicts:
             return f"{id} has no decision."
-        if self.is_answered(id) or self._case.defends_draft(self._points[id]):
+        if self.is_answered(id) or self._case.defends_draft(self._points[id], self.conflicts.values()):
             return None
         if self.verdicts[id].outcome == "applied":
             return f"{id} is called applied, but no edit answers it."
         if self._case.is_ordered(id) and id not in assignment.continued:
             return f"The author has ordered {id}, but no edit answers it."
         return None
+
+    def _add_conflict(self, missed: MissedConflict, asked: set[str]) -> Settlement:
+        conflict = conflict_from(missed, self._case, self.conflicts.values())
+        if conflict.id not in self.conflicts:
+            if asked.isdisjoint(missed.sides):
+                raise Refusal("neither side is a point to decide")
+            if any(map(self.is_answered, missed.sides)):
+                raise Refusal("an edit for one side has been accepted")
+            self.conflicts[conflict.id] = conflict
+        return Settlement(conflict=conflict.id, **missed.model_dump(exclude={"sides", "about"}))
 
     def _settle(self, settlements: list[Settlement], assignment: Assignment) -> list[Fault]:
         given, faults = {settlement.conflict: settlement for settlement in settlements}, []
@@ -155,7 +174,7 @@ class Desk:
             twin.edit.points += [id for id in answered if id not in twin.edit.points]
             return None
         edit.points = list(answered)
-        placed.doubts.extend(doubt for doubt in answered.values() if doubt)
+        placed.doubts.extend(filter(None, (*answered.values(), copied_requirement(placed, aims))))
         return placed
 
     def _bar(self, id: str, said: dict[str, Verdict]) -> str | None:

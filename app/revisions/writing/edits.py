@@ -9,10 +9,9 @@ from pydantic import Field
 
 from app.revisions.outline import Outline
 from app.revisions.pieces import Piece
+from app.revisions.writing.margins import LIST_ITEM, as_own_lines, with_margins
 from app.text.sentences import Span, trimmed
 from app.wire import AnySpelling, Pasted
-
-_LIST_ITEM = re.compile(r"\s*(?:[-*+] |\d{1,9}[.)] |\|)")
 
 
 class Edit(Pasted):
@@ -49,7 +48,8 @@ def place(edit: Edit, pieces: dict[str, Piece], outline: Outline) -> Placed:
     target = _find(edit.find, piece, outline.text) if edit.find.strip() else piece.span
     before, written = target.of(outline.text), re.sub(r"\r?\n", outline.newline, edit.text)
     if edit.action == "delete" or (edit.action == "replace" and not written.strip()):
-        return Placed(edit, piece, [Splice(_with_gap(target, piece, outline.text), "")], before, "")
+        gone = _with_gap(with_margins(target, outline), piece, outline.text)
+        return Placed(edit, piece, [Splice(gone, "")], before, "")
     if not written.strip():
         raise Refusal("it inserts no text")
     if edit.action == "replace":
@@ -57,9 +57,14 @@ def place(edit: Edit, pieces: dict[str, Piece], outline: Outline) -> Placed:
         if written == before:
             raise Refusal("it leaves the text as it is")
         return Placed(edit, piece, [Splice(target, written)], before, written)
-    gap = _separator(target, piece, written, outline)
-    written = written.strip() if gap == " " else written.strip("\r\n")
-    if edit.action == "insert_after":
+    is_after = edit.action == "insert_after"
+    target = piece.span if piece.is_heading else target  # new text is no part of a title
+    if target != piece.span and (own := as_own_lines(written, target, piece, outline, is_after=is_after)):
+        (target, written), gap = own, outline.newline
+    else:
+        gap = _separator(target, piece, written, outline)
+        written = written.strip() if gap == " " else written.strip("\r\n")
+    if is_after:
         return Placed(edit, piece, [Splice(Span(target.end, target.end), gap + written)], "", written)
     return Placed(edit, piece, [Splice(Span(target.start, target.start), written + gap)], "", written)
 
@@ -91,12 +96,10 @@ def _is_whole_lines(span: Span, text: str) -> bool:
 
 def _separator(target: Span, piece: Piece, written: str, outline: Outline) -> str:
     if target == piece.span and piece.is_whole:
-        goes_on = _LIST_ITEM.match(written) and _LIST_ITEM.match(target.of(outline.text))
+        goes_on = LIST_ITEM.match(written) and LIST_ITEM.match(target.of(outline.text))
         return outline.newline * (1 if goes_on and "|" not in written.partition("\n")[2] else 2)
     ends_line = outline.text[target.end : target.end + 1] in "\r\n"
-    is_line = _is_whole_lines(target, outline.text) or (
-        ends_line and (outline.is_code or _LIST_ITEM.match(written))
-    )
+    is_line = _is_whole_lines(target, outline.text) or (ends_line and LIST_ITEM.match(written))
     return outline.newline if is_line else " "
 
 

@@ -11,6 +11,7 @@ from app.revisions.critiques.schemas import Conflict, Point
 from app.revisions.rulings import sides_of
 from app.revisions.wording import quoted
 from app.revisions.writing.desk import Desk, Fault
+from app.revisions.writing.missed import has_several_critics
 from app.revisions.writing.parts import Assignment, assignments, shown
 from app.revisions.writing.reply import plan_schema
 from app.run import Run
@@ -86,6 +87,7 @@ class Prompter:
         self, assignment: Assignment, conflicts: list[Conflict], extras: dict[str, list[str]]
     ) -> Prompt:
         sides = list(dict.fromkeys(side for conflict in conflicts for side in sides_of(conflict)))
+        may_add_conflicts = has_several_critics(self._case)
         user = render_prompt(
             "app.revisions",
             "write.jinja",
@@ -93,11 +95,15 @@ class Prompter:
             points=[self._line(point) for point in assignment.points],
             conflicts=[self._conflict_line(conflict) for conflict in conflicts],
             blocks=[shown(piece, self._case.outline) for piece in assignment.pieces],
+            may_add_conflicts=may_add_conflicts,
             is_whole_draft=assignment.is_whole_draft,
             **{name: extras.get(name) for name in ("praise", "settled", "accepted", "faults")},
         )
         schema = plan_schema(
-            [point.id for point in assignment.points], [each.id for each in conflicts], sides
+            [point.id for point in assignment.points],
+            [each.id for each in conflicts],
+            sides,
+            may_add_conflicts=may_add_conflicts,
         )
         purpose = "repair" if extras.get("faults") else "write"
         return Prompt(purpose, render_prompt("app.revisions", "system.jinja"), user, schema)

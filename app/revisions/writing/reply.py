@@ -24,8 +24,17 @@ class Settlement(Pasted):
     rationale: NonBlank
 
 
+class MissedConflict(Pasted):
+    sides: list[str]
+    about: NonBlank
+    follow: str
+    resolution: NonBlank
+    rationale: NonBlank
+
+
 @dataclass(frozen=True)
 class Plan:
+    missed: list[MissedConflict]
     settlements: list[Settlement]
     verdicts: list[Verdict]
     edits: list[Edit]
@@ -50,10 +59,18 @@ def read_plan(value: Any) -> Plan:
                 misshapen.append(f"Item {number} of `{name}` cannot be read ({field}: {fault['msg']}).")
         return found
 
-    return Plan(read("conflicts", Settlement), read("decisions", Verdict), read("edits", Edit), misshapen)
+    return Plan(
+        read("missed_conflicts", MissedConflict),
+        read("conflicts", Settlement),
+        read("decisions", Verdict),
+        read("edits", Edit),
+        misshapen,
+    )
 
 
-def plan_schema(point_ids: list[str], conflict_ids: list[str], side_ids: list[str]) -> dict[str, Any]:
+def plan_schema(
+    point_ids: list[str], conflict_ids: list[str], side_ids: list[str], *, may_add_conflicts: bool
+) -> dict[str, Any]:
     """Reasons come before edits, so that a model has decided before it writes."""
     text = {"type": "string"}
     point = _one_of(point_ids)
@@ -64,6 +81,9 @@ def plan_schema(point_ids: list[str], conflict_ids: list[str], side_ids: list[st
             follow=_one_of([*side_ids, "both", "neither", "escalate"]),
             resolution=text,
         ),
+        "missed_conflicts": _list_of(
+            sides={"type": "array", "items": text}, about=text, rationale=text, follow=text, resolution=text
+        ),
         "decisions": _list_of(point=point, rationale=text, outcome=_one_of(list(get_args(_Outcome)))),
         "edits": _list_of(
             points={"type": "array", "items": point},
@@ -73,7 +93,8 @@ def plan_schema(point_ids: list[str], conflict_ids: list[str], side_ids: list[st
             text=text,
         ),
     }
-    return _object({name: items for name, items in lists.items() if conflict_ids or name != "conflicts"})
+    is_asked = {"conflicts": bool(conflict_ids), "missed_conflicts": may_add_conflicts}
+    return _object({name: items for name, items in lists.items() if is_asked.get(name, True)})
 
 
 def _one_of(values: list[str]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from app.revisions.outline import Outline, outline_of
 from app.revisions.syntax import syntax_error
 from app.revisions.wording import quoted
 from app.revisions.writing.edits import Placed, apply
-from app.text.words import words
+from app.text.words import stem, words
 
 _LITTER = re.compile(
     r"\[b\d+\]|</?(?:draft|points|conflicts|topic|praise)-[0-9a-f]{4}|\[(?:\.\.\.|…)\]|lorem ipsum"
@@ -18,6 +18,13 @@ _LITTER = re.compile(
     r"|\.\.\. ?(?:existing|rest of|unchanged)",
     re.IGNORECASE,
 )
+# "Keys must expire." may go into a specification as it stands. "The authors must explain it." may not.
+_REQUIREMENT = re.compile(r"\b(?:must|shall|should)\b", re.IGNORECASE)
+_REVIEW_TALK = """
+    i we you please author paper manuscript draft document spec text section paragraph sentence figure table
+    explain describe discuss mention clarify state say said add remove
+"""
+_ABOUT_THE_TEXT = frozenset(map(stem, _REVIEW_TALK.split()))
 
 
 def flaw_in(placed: Placed, aims: list[Aim], outline: Outline) -> str | None:
@@ -28,9 +35,7 @@ def flaw_in(placed: Placed, aims: list[Aim], outline: Outline) -> str | None:
         return f"it writes {quoted(litter)}, which is no text for the document"
     if not outline.is_code and _most_repeats(text) > max(2, _most_repeats(placed.before)):
         return "it repeats itself"
-    if parroted := next(
-        (aim.id for aim in aims for wording in aim.wordings if _parrots(text, wording)), None
-    ):
+    if parroted := next((id for id, wording in _copied(text, aims) if not _is_requirement(wording)), None):
         return f"it copies the words of {parroted} and does not act on them"
     title = outline.sections[placed.piece.section].title
     heading = re.compile(rf"^#+ {re.escape(title)}\s*$", re.MULTILINE)
@@ -40,6 +45,20 @@ def flaw_in(placed: Placed, aims: list[Aim], outline: Outline) -> str | None:
         is_copy = text.strip() in outline.text
         return "it writes text that the draft has already; `move` moves a block" if is_copy else None
     return None
+
+
+def copied_requirement(placed: Placed, aims: list[Aim]) -> str | None:
+    """A doubt, for an edit that has no flaw."""
+    copied = [] if placed.edit.action == "move" else _copied(placed.after, aims)
+    return f"these are the very words of {copied[0][0]}" if copied else None
+
+
+def _copied(text: str, aims: list[Aim]) -> list[tuple[str, str]]:
+    return [(aim.id, wording) for aim in aims for wording in aim.wordings if _parrots(text, wording)]
+
+
+def _is_requirement(wording: str) -> bool:
+    return bool(_REQUIREMENT.search(wording)) and _ABOUT_THE_TEXT.isdisjoint(map(stem, words(wording)))
 
 
 def _most_repeats(text: str) -> int:

@@ -72,7 +72,11 @@ def _warrant(placed: Placed, facts: _Facts, aim: Aim, bearing: Bearing, outline:
         return Warrant(None if is_asked else f"{aim.id} does not ask for a new order")
     if placed.before and not placed.after and aim.unwanted_sections.intersection(path):
         return Warrant()
-    if placed.piece.is_heading and placed.before and not placed.after.startswith(placed.before):
+    if (
+        placed.piece.is_heading
+        and placed.before
+        and not placed.after.startswith(placed.before + outline.newline)
+    ):
         corrects = bool(placed.after) and (bool(bearing.gone_terms) or aim.about_style)
         if (aim.about_structure or corrects) and (at_home or about_old or (in_reach and placed.after)):
             return Warrant()
@@ -87,7 +91,9 @@ def _warrant(placed: Placed, facts: _Facts, aim: Aim, bearing: Bearing, outline:
         return Warrant()
     if placed.before and facts.is_rewording and in_reach and aim.about_style:
         return Warrant()
-    if about_new or about_old or (in_reach and (facts.fits_section or bearing.added >= _NEAR)):
+    # An answer need not repeat the words of the question, if it stands beside them.
+    is_beside = at_home and not placed.before and len(aim.subject.intersection(terms(placed.edit.find))) >= 2
+    if about_new or about_old or is_beside or (in_reach and (facts.fits_section or bearing.added >= _NEAR)):
         return Warrant(doubt=f"it is not evident that it answers {aim.id}")
     return Warrant(f"its text has nothing to do with {aim.id}")
 

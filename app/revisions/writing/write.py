@@ -106,7 +106,9 @@ def _decisions(case: Case, desk: Desk, faults: list[Fault]) -> dict[str, Decisio
         id = point.id
         verdict, is_answered = desk.verdicts.get(id), desk.is_answered(id)
         refused = [fault for fault in failures[id] if fault.is_edit]
-        is_upheld = verdict and verdict.outcome == "applied" and case.defends_draft(point)
+        is_upheld = (
+            verdict and verdict.outcome == "applied" and case.defends_draft(point, desk.conflicts.values())
+        )
         if (is_answered or is_upheld) and not refused:
             why = (
                 verdict.rationale if verdict and verdict.outcome == "applied" else "The model gave no reason."

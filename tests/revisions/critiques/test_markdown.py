@@ -146,3 +146,10 @@ def test_fields_under_a_plain_item(read):
 def test_a_field_with_nothing_to_describe_is_not_lost(read):
     result = read(ana={"text": "## Suggestions\n- Section: needs a better title."})
     assert kinds(result) == {"Section: needs a better title.": "suggestion"}
+
+
+def test_an_entry_that_says_there_is_none_needs_no_decision(read):
+    text = "## Weaknesses\n- N/A\n\n## Suggestions\nNone."
+    points = read(ana={"text": text}, bo={"weaknesses": ["No major issues found.", "No pagination."]}).points
+    assert [point.text for point in points if point.kind != "note"] == ["No pagination."]
+    assert sum(len(point.statements) for point in points) == 4

@@ -1,0 +1,95 @@
+"""What becomes of the sides of a conflict, also of one that only the model sees."""
+
+import pytest
+
+from app.revisions.pipeline import revise
+from app.revisions.schemas import RevisionRequest, Start
+from app.revisions.start import as_asked
+from tests.revisions.drafts import APART, DRAFT, OPPOSED, body, edit, missed, outcomes, reply, written
+from tests.scripted import Scripted
+
+pytestmark = pytest.mark.anyio
+
+SPLIT = edit("b5", "insert_after", "", "Storage is split off as a service.", ["p2"])
+
+
+async def next_round(judges, first, replies, **fields):
+    request = RevisionRequest(document_id="doc", **fields)
+    start = Start(
+        topic=body()["topic"],
+        draft=first.improved_draft,
+        round=2,
+        points=first.points,
+        conflicts=first.conflicts,
+        open_ids=[each.point_id for each in first.decisions if each.is_open]
+        + [each.id for each in first.conflicts if each.escalated],
+        applied_ids=[id for id, outcome in outcomes(first).items() if outcome == "applied"],
+    )
+    run = Scripted(replies).run(judges, **{} if replies else {"model": None})
+    return await revise(request, run, as_asked(start, request))
+
+
+async def test_a_model_adds_a_conflict_that_the_judges_missed(judges):
+    answer = reply(p1="applied", p2="rejected") | missed("p1")
+    revision, warnings, prompts = await written(judges, [answer], body(critiques=APART))
+    (conflict,) = revision.conflicts
+    assert (conflict.id, conflict.score, conflict.resolution, conflict.escalated) == (
+        "c1",
+        None,
+        "One.",
+        False,
+    )
+    assert [(side.point_id, side.critics) for side in conflict.positions] == [("p1", ["ana"]), ("p2", ["bo"])]
+    assert (outcomes(revision), warnings) == ({"p2": "rejected"}, {})
+    assert "missed_conflicts" in prompts[0].schema["properties"]
+
+
+async def test_an_added_conflict_binds_edits_and_waits_for_a_person(judges):
+    answer = reply(SPLIT, p1="deferred", p2="applied") | missed("escalate")
+    first, warnings, _ = await written(judges, [answer, answer], body(critiques=APART))
+    assert (first.improved_draft, [each.escalated for each in first.conflicts]) == (DRAFT, [True])
+    assert "c1, which is not settled" in warnings["edit_left_out"]
+    ruling = [{"conflict_id": "c1", "point_id": "p2"}]
+    second = await next_round(judges, first, [reply(SPLIT, p2="applied")], resolutions=ruling)
+    assert outcomes(second) == {"p1": "rejected", "p2": "applied"}
+
+
+@pytest.mark.parametrize("sides", [["p1", "p1"], ["p1", "p9"], ["p2", "p3"], ["p1", "p2", "p9"]])
+async def test_a_conflict_needs_two_points_of_different_critics(judges, sides):
+    critiques = [APART[0], {"critic": "bo", "suggestions": ["Split it into services.", "Draw a diagram."]}]
+    answer = reply(p1="deferred", p2="deferred", p3="deferred") | missed("neither", sides)
+    revision, warnings, _ = await written(judges, [answer, answer], body(critiques=critiques))
+    assert revision.conflicts == []
+    assert "was left out" in warnings["reply_incomplete"]
+
+
+async def test_ordering_one_side_forbids_the_other(judges, run):
+    first = await revise(RevisionRequest(**body(critiques=OPPOSED)), run)
+    defiant = reply(edit("b5", "insert_after", "", "A failed upload is retried."))
+    order = [{"point_id": "p2", "outcome": "applied"}]
+    second = await next_round(judges, first, [defiant, defiant], decisions=order)
+    assert (second.improved_draft, outcomes(second)) == (DRAFT, {"p1": "rejected", "p2": "open"})
+
+
+@pytest.mark.parametrize(("days", "expected"), [("7 days", {}), ("2 days", {"p1": "open"})])
+async def test_keeping_an_amount_that_the_draft_lacks_takes_a_change(judges, run, days, expected):
+    critiques = [
+        {"critic": "ana", "weight": 2, "suggestions": [f"Keep files for {days}."]},
+        {"critic": "bo", "suggestions": ["Files should be kept for 30 days."]},
+    ]
+    first = await revise(RevisionRequest(**body("Files are kept for 7 days.", critiques=critiques)), run)
+    second = await next_round(judges, first, [], resolutions=[{"conflict_id": "c1", "point_id": "p1"}])
+    assert outcomes(second) == expected | {"p2": "rejected"}
+
+
+async def test_keeping_what_an_earlier_round_removed_takes_a_change(judges):
+    critiques = [
+        {"critic": "ana", "weight": 2, "suggestions": ["Keep the nightly copies."]},
+        {"critic": "bo", "suggestions": ["Remove the nightly copies."]},
+    ]
+    gone = edit("b5", "delete", "Copies go to a second region every night.", points=["p2"])
+    settled = {"conflict": "c1", "follow": "p2", "resolution": "Drop them.", "rationale": "They cost."}
+    answer = reply(gone, conflicts=[settled], p1="rejected", p2="applied")
+    first, _, _ = await written(judges, [answer], body(critiques=critiques))
+    second = await next_round(judges, first, [], resolutions=[{"conflict_id": "c1", "point_id": "p1"}])
+    assert outcomes(second) == {"p1": "open", "p2": "rejected"}
