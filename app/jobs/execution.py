@@ -15,6 +15,7 @@ from app.jobs.schemas import JobError
 from app.jobs.storable import clean_text, storable
 from app.judges.panel import Judges
 from app.llm.setup import check_configuration, open_writers
+from app.llm.tools import check_servers
 from app.logs import log
 from app.run import Run
 from app.settings import Settings
@@ -24,6 +25,7 @@ from app.wire import JobRequest
 
 def check_pipeline_settings(settings: Settings) -> None:
     check_configuration(settings)
+    check_servers(settings)
     load_authority(settings.authority_file)
 
 

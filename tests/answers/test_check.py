@@ -205,3 +205,15 @@ async def test_markers_that_are_too_many_to_read_stay_with_a_warning(run):
 def test_too_many_claims_are_refused_at_once(settings, request_):
     with pytest.raises(InvalidRequest, match="501 claims"):
         validate(CheckRequest(**request_), settings)
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("The daily dose is .5 mg.", "The daily dose is 5 mg."),
+        (".5 mg is the daily dose.", "5 mg is the daily dose."),
+        ("The grid has 2*3 cells.", "The grid has 23 cells."),
+    ],
+)
+async def test_a_mark_inside_a_figure_is_part_of_it(run, source, claim):
+    assert (await checked(run, [source], claims=[claim])).claims[0].verdict != "supported"

@@ -1,6 +1,7 @@
 """The texts that claims are checked against, indexed once by their words."""
 
 import math
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -72,8 +73,10 @@ def _terms(text: str) -> list[str]:
 
 
 def _wording(text: str) -> str:
-    unquoted = text.casefold().translate(_PLAIN)
-    return " ".join(unquoted.split()).strip(".…。 ")
+    unquoted = _DECORATION.sub("", text.casefold().translate(_PLAIN))
+    return " ".join(unquoted.split()).rstrip(".…。 ")
 
 
-_PLAIN = str.maketrans("’‘–—", "''--", '"“”*`\ufeff')
+_PLAIN = str.maketrans("’‘–—", "''--", '"“”`\ufeff')
+# Not the star of "2*3", nor the point of ".5".
+_DECORATION = re.compile(r"(?<!\d)\*|\*(?!\d)|^\s*(?:\.{2,}|…)")
