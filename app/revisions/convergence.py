@@ -1,5 +1,6 @@
 """How near a document is to being finished. The formula stands in docs/revisions.md."""
 
+import re
 from typing import NamedTuple
 
 from app.revisions.case import Case, Rewrite
@@ -9,6 +10,7 @@ from app.revisions.schemas import Convergence, Decision
 from app.revisions.wording import counted, listed
 
 _URGENT = 1.5  # a mean of priorities
+_REFUSAL = re.compile(r"\W*(?:(?:strong|weak)\W)?(?:reject|not.approved|major.revision)", re.IGNORECASE)
 
 
 class _Factor(NamedTuple):
@@ -32,6 +34,10 @@ def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Conv
         obstacles.append(f"Escalated, for a person to settle: {listed(escalated)}.")
     if still_open and not opinion:
         obstacles.append("No critic gave a score, so every point must be closed first.")
+    if against := [
+        each.critic for each in case.understanding.summaries if _REFUSAL.match(each.verdict or "")
+    ]:
+        obstacles.append(f"The verdict is against the draft from: {listed(against)}.")
     if not start.was_reviewed and not case.understanding.summaries:
         obstacles.append("No critic has scored this draft or raised a point about it.")
     if start.round < start.min_rounds:

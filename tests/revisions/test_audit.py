@@ -163,6 +163,7 @@ async def test_the_report_has_its_three_parts_and_a_diff_by_words(run):
         ({"revised_draft": EXPIRING, "convergence": {}}, False, "round 1 of at least 2"),
         ({"convergence": {"min_rounds": 1, "threshold": 0}}, False, "Open at priority 1: p1"),
         ({"critiques": [each | {"score": 100} for each in OPPOSED]}, False, "Escalated"),
+        ({"critiques": [{"critic": "ana", "score": "Reject"}]}, False, "against the draft from: ana"),
         ({"critiques": [{"critic": "ana", "score": 50}]}, False, "below the threshold"),
         ({"critiques": [{"critic": "ana", "weaknesses": ["It is dull."]}]}, False, "No critic gave a score"),
     ],
