@@ -204,7 +204,7 @@ class Conflict(Output):
     about: str
     """The matter."""
     score: float | None
-    """From 0 to 1: the judges' estimate that the two sides conflict."""
+    """From 0 to 1: the judges' estimate that the two sides conflict; null when a model found it."""
     positions: list[ConflictPosition]
     """The two sides."""
     resolution: str | None = None
