@@ -6,16 +6,28 @@ from dataclasses import dataclass, replace
 
 import httpx
 import stamina
+from stamina.instrumentation import RetryDetails, set_on_retry_hooks
 
 from app.llm.failures import ProviderFailure, failure_of
 from app.llm.interface import Prompt, Reply
 from app.llm.providers.provider import Provider
 from app.llm.reply_json import storable
+from app.logs import log
 from app.settings import Settings
 
 _DETAIL_CHARACTERS = 500
+_MOST_TOKENS = 10**9
 _LONGEST_BACKOFF_SECONDS = 8
 _SHORTEST_REAL_KEY = 8  # local servers are given placeholders such as "x", which also occur inside words
+
+
+def _log_retry(retry: RetryDetails) -> None:
+    code = getattr(retry.caused_by, "code", None)
+    log.warning("model_retry", code=code, attempt=retry.retry_num, wait_seconds=round(retry.wait_for, 2))
+
+
+# Stamina's own hook prints the provider's message, which may quote the caller, and on standard output.
+set_on_retry_hooks([_log_retry])
 
 
 @dataclass(frozen=True)
@@ -79,10 +91,8 @@ class RemoteModel:
         if not response.is_success:
             raise failure_of(response, sent_schema=prompt.schema is not None)
         try:
-            reply = self.provider.reply(self.name, response.json())
-            counts = int(reply.input_tokens), int(reply.output_tokens)
-            return replace(reply, text=storable(reply.text), input_tokens=counts[0], output_tokens=counts[1])
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            return _recordable(self.provider.reply(self.name, response.json()))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             detail = f"sent something that is not a reply: {response.text}"
             raise ProviderFailure(detail, retryable=True) from error
 
@@ -93,3 +103,19 @@ class RemoteModel:
         # OpenAI echoes both ends of a wrong key, with stars between them.
         words = ["[key]" if "****" in word else word for word in detail.split()]
         return "".join(filter(str.isprintable, " ".join(words)[:_DETAIL_CHARACTERS]))
+
+
+def _recordable(reply: Reply) -> Reply:
+    return replace(
+        reply,
+        text=storable(reply.text),
+        stop_reason=None if reply.stop_reason is None else str(reply.stop_reason),
+        input_tokens=_count(reply.input_tokens),
+        output_tokens=_count(reply.output_tokens),
+    )
+
+
+def _count(tokens: int | None) -> int:
+    """One that cannot be true is treated like one that is missing: the reply is still good."""
+    count = int(tokens or 0)
+    return count if 0 <= count <= _MOST_TOKENS else 0

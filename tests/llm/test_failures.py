@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import traceback
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -32,9 +33,10 @@ async def failure(model, request=None, **settings):
 @pytest.fixture
 def retries():
     seen = []
+    hooks = stamina.instrumentation.get_on_retry_hooks()
     stamina.instrumentation.set_on_retry_hooks([seen.append])
     yield seen
-    stamina.instrumentation.set_on_retry_hooks(None)
+    stamina.instrumentation.set_on_retry_hooks(hooks)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,14 @@ async def test_the_providers_wait_is_honoured(limited, retries):
 async def test_a_wait_beyond_the_limit_is_left_to_the_caller(wait):
     raised = await failure(Scripted([error(429, headers={"Retry-After": wait})]), model_max_wait_seconds=60)
     assert (raised.code, raised.retryable) == ("model_rate_limited", True)
+
+
+async def test_a_retry_is_logged_without_the_providers_words(capsys, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("synthesis"), "handlers", [caplog.handler])
+    await Scripted([error(503, "Could not read: A private question"), GOOD]).run(None).writer.write(PROMPT)
+    assert capsys.readouterr().out == ""
+    assert "model_retry" in caplog.text
+    assert "private" not in caplog.text
 
 
 async def test_a_silent_model_times_out():

@@ -141,14 +141,42 @@ async def test_a_temperature_of_zero_is_sent(ask, provider):
     assert '"temperature": 0.0' in json.dumps(body)
 
 
-@pytest.mark.parametrize("provider", BODIES)
-async def test_tokens_are_counted(respx_mock, provider):
-    respx_mock.post(URLS[provider]).respond(json=BODIES[provider]())
+async def reply_to(respx_mock, provider, body):
+    respx_mock.post(URLS[provider]).respond(json=body)
     models = []
     async with httpx.AsyncClient() as client:
         settings = Settings(model=f"{provider}:m", **KEYS)
         open_writers(settings, JobRequest(), client, print, print, wrap=models.append)
-        reply = await models[0].complete(PROMPT)
+        return await models[0].complete(PROMPT)
+
+
+async def test_content_may_be_a_list_of_parts(ask):
+    await ask(
+        "openai", openai(content=[{"type": "thinking", "thinking": []}, {"type": "text", "text": TEXT}])
+    )
+
+
+async def test_a_stop_reason_is_always_text(respx_mock):
+    reply = await reply_to(respx_mock, "openai", openai(7))
+    assert (reply.stop_reason, reply.outcome) == ("7", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("provider", "counts"),
+    [
+        ("openai", {"usage": {"prompt_tokens": 10**30, "completion_tokens": -1}}),
+        ("gemini", {"usageMetadata": {"promptTokenCount": None, "thoughtsTokenCount": None}}),
+        ("ollama", {"prompt_eval_count": None, "eval_count": None}),
+    ],
+)
+async def test_an_odd_count_does_not_cost_the_reply(respx_mock, provider, counts):
+    reply = await reply_to(respx_mock, provider, BODIES[provider]() | counts)
+    assert (reply.text, reply.input_tokens, reply.output_tokens) == (TEXT, 0, 0)
+
+
+@pytest.mark.parametrize("provider", BODIES)
+async def test_tokens_are_counted(respx_mock, provider):
+    reply = await reply_to(respx_mock, provider, BODIES[provider]())
     assert (reply.model, reply.text, reply.input_tokens, reply.output_tokens) == (f"{provider}:m", TEXT, 7, 5)
 
 

@@ -12,6 +12,7 @@ from app.settings import Settings
 
 _FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE")
 _OUTCOMES = {"STOP": "complete", "MAX_TOKENS": "cut_off"} | dict.fromkeys(_FILTERS, "filtered")
+_OUTPUT_COUNTS = ("candidatesTokenCount", "thoughtsTokenCount")
 
 
 class Gemini:
@@ -49,5 +50,5 @@ class Gemini:
             stop_reason=reason,
             outcome="filtered" if blocked else _OUTCOMES.get(reason or "", "unknown"),
             input_tokens=usage.get("promptTokenCount", 0),
-            output_tokens=usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0),
+            output_tokens=sum(usage.get(count) or 0 for count in _OUTPUT_COUNTS),
         )

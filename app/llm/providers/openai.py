@@ -48,10 +48,17 @@ class OpenAI:
         reason = "refusal" if message.get("refusal") else choice.get("finish_reason")
         usage = body.get("usage") or {}
         return Reply(
-            text=message.get("refusal") or message.get("content") or "",
+            text=message.get("refusal") or _text_of(message.get("content") or ""),
             model=name,
             stop_reason=reason,
             outcome=_OUTCOMES.get(reason, "unknown"),
             input_tokens=usage.get("prompt_tokens") or 0,
             output_tokens=usage.get("completion_tokens") or 0,
         )
+
+
+def _text_of(content: str | list[Any]) -> str:
+    """Some copies send a list of parts, with the model's thoughts among them."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
