@@ -21,9 +21,9 @@ _LONGEST_BACKOFF_SECONDS = 8
 _SHORTEST_REAL_KEY = 8  # local servers are given placeholders such as "x", which also occur inside words
 
 
-def _log_retry(retry: RetryDetails) -> None:
-    code = getattr(retry.caused_by, "code", None)
-    log.warning("model_retry", code=code, attempt=retry.retry_num, wait_seconds=round(retry.wait_for, 2))
+def _log_retry(details: RetryDetails) -> None:
+    code = getattr(details.caused_by, "code", None)
+    log.warning("model_retry", code=code, attempt=details.retry_num, wait_seconds=round(details.wait_for, 2))
 
 
 # Stamina's own hook prints the provider's message, which may quote the caller, and on standard output.
