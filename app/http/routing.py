@@ -1,12 +1,13 @@
 """What routes are built from."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any
 
 import structlog
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from app.db import in_utc
 from app.http.access import Access
@@ -32,6 +33,11 @@ async def _jobs(request: Request) -> Jobs:
     return jobs
 
 
+def _with_its_plus(moment: Any) -> Any:
+    """The plus of an offset that was pasted into a URL arrives as a space."""
+    return re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:\d\d)$", r"\1+\2", moment) if isinstance(moment, str) else moment
+
+
 def _moment(moment: datetime) -> datetime:
     try:
         return in_utc(moment)
@@ -41,7 +47,7 @@ def _moment(moment: datetime) -> datetime:
 
 Tenant = Annotated[str, Depends(_tenant)]
 JobsService = Annotated[Jobs, Depends(_jobs)]
-Moment = Annotated[datetime, AfterValidator(_moment)]
+Moment = Annotated[datetime, BeforeValidator(_with_its_plus), AfterValidator(_moment)]
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -97,6 +97,8 @@ def invalid(faults: Iterable[tuple[str, str]]) -> InvalidRequest:
 def explain(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "extra_forbidden":
         return "unknown field"
+    if fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
+        return "must be a JSON object"
     return str(fault["msg"]).removeprefix("Value error, ")
 
 

@@ -40,6 +40,7 @@ def test_filters(client):
     assert listed(client, created_after=old["created_at"]) == [new["id"]]
     assert listed(client, created_before=new["created_at"]) == [old["id"]]
     assert listed(client, document_id="doc_none") == []
+    assert listed(client, created_after=old["created_at"].replace("Z", " 00:00")) == [new["id"]]
 
 
 @pytest.mark.parametrize(

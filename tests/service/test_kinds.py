@@ -58,3 +58,8 @@ def test_a_request_past_a_limit_leaves_no_job(client):
     assert (response.status_code, "SYNTHESIS_MAX_SOURCES" in response.json()["detail"]) == (422, True)
     assert client.post("/v1/revisions", json=REVISION | {"draft": 500_001 * "a"}).status_code == 422
     assert client.get("/v1/jobs").json() == before
+
+
+def test_a_string_in_place_of_a_source_is_refused_in_the_callers_words(client):
+    problem = client.post("/v1/answers", json={"query": "Why?", "sources": ["text"]}).json()
+    assert problem["errors"] == [{"pointer": "/sources/0", "detail": "must be a JSON object"}]
