@@ -74,7 +74,7 @@ class Encoder:
             known = {key: self._memo[key] for key in keys if key in self._memo}
         missing = {key: tokens for key, tokens in zip(keys, inputs, strict=True) if key not in known}
         order = sorted(missing, key=lambda key: (-len(missing[key].ids), key))
-        batches = list(_batches([missing[key] for key in order]))
+        batches = list(_batches([missing[key] for key in order], self._threads))
         outputs: list[Floats] = []
         # A few batches at a time: queuing them all would make every other job wait for this one.
         for first in range(0, len(batches), 4 * self._threads):
@@ -101,9 +101,11 @@ class Encoder:
                 self._memo.popitem(last=False)
 
 
-def _batches(longest_first: list[Tokens]) -> Iterator[list[Tokens]]:
+def _batches(longest_first: list[Tokens], threads: int) -> Iterator[list[Tokens]]:
+    # Even a few short inputs are shared out, or one thread would work while the others wait.
+    room = min(_BATCH_TOKENS, sum(len(tokens.ids) for tokens in longest_first) // (2 * threads))
     first = 0
     while first < len(longest_first):
-        size = max(1, _BATCH_TOKENS // len(longest_first[first].ids))
+        size = max(1, room // len(longest_first[first].ids))
         yield longest_first[first : first + size]
         first += size
