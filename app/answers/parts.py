@@ -11,19 +11,16 @@ from app.answers.question import Question
 from app.answers.ranking import rank
 from app.answers.verify import Verifier
 from app.judges.panel import Judges
-from app.sources.source import Passage
 from app.text.escape import escape_markdown, one_line
 
 _PARTLY_ANSWERED = 0.5  # a certainty that gives low confidence
 
 
 class Part:
-    def __init__(
-        self, question: Question, passages: Sequence[Passage], verifier: Verifier, judges: Judges
-    ) -> None:
+    def __init__(self, question: Question, verifier: Verifier, judges: Judges) -> None:
         self.question = question
-        self.ranked = rank(question, passages, judges)
-        self._passages, self._judges = passages, judges
+        self.ranked = rank(question, verifier.passages, judges)
+        self._passages, self._judges = verifier.passages, judges
         self._candidates = find_candidates(question, self.ranked, judges)
         camps = find_camps(question, self._candidates, judges)
         self._camps = camps if camps and camps[0].speaker.strength >= ANSWERS else []

@@ -27,8 +27,6 @@ from app.answers.writing import write_answer
 from app.llm.interface import WriteWithoutModel
 from app.run import Run
 from app.sources.collect import collect
-from app.sources.passages import passages
-from app.sources.planted import without_orders
 from app.sources.schemas import SourceInput
 
 _NO_ANSWER = "The sources do not answer this query."
@@ -63,9 +61,8 @@ class _Reading:
         if not self.question.english:
             detail = "The judges read only English, so the query was matched to the sources by its words."
             run.warn("language_not_read", detail, "/query")
-        usable = without_orders([one for source in found.sources for one in passages(source)], run.warn)
-        self._verifier = Verifier(found.sources, run)
-        self._parts = [Part(one, usable, self._verifier, run.judges) for one in parts_of(self.question)]
+        verifier = Verifier(found.sources, run)
+        self._parts = [Part(one, verifier, run.judges) for one in parts_of(self.question)]
         ranked = sorted(
             (entry for part in self._parts for entry in part.ranked), key=lambda entry: -entry.relevance
         )
@@ -80,6 +77,7 @@ class _Reading:
                 if entry.relevance > IRRELEVANT
             },
             disputes=[found for part in self._parts for found in part.disputes],
+            verifier=verifier,
         )
 
     def extract(self) -> Draft:
@@ -89,7 +87,7 @@ class _Reading:
         draft = joined(self._parts)
         if survey.grounded:
             flag = self._request.unsupported == "flag"
-            add_checked(draft, survey.grounded, self.question, self._verifier, self._run, flag=flag)
+            add_checked(draft, survey.grounded, self.question, survey.verifier, self._run, flag=flag)
         return draft
 
 

@@ -38,9 +38,9 @@ class Verifier:
     def __init__(self, sources: Sequence[Source], run: Run) -> None:
         self._run = run
         self._documents = {source.id: document for document, source in enumerate(sources)}
-        self._passages = without_orders([each for source in sources for each in passages(source)], run.warn)
+        self.passages = without_orders([each for source in sources for each in passages(source)], run.warn)
         self._foreign = [document for document, source in enumerate(sources) if not is_english(source.text)]
-        excerpts = [self._excerpt(passage) for passage in self._passages]
+        excerpts = [self._excerpt(passage) for passage in self.passages]
         self.corpus = Corpus(excerpts, [source.title or "" for source in sources], self._foreign)
 
     def verify(self, statements: Sequence[Statement]) -> list[Finding]:
@@ -63,7 +63,7 @@ class Verifier:
         )
 
     def _finding(self, statement: Statement, ruling: Ruling) -> Finding:
-        found = [self._passages[place] for place in ruling.excerpts]
+        found = [self.passages[place] for place in ruling.excerpts]
         quotes = tuple(Quote(passage.source, passage.start, passage.end) for passage in found)
         # A marker goes only when its source was read and clearly fails, and comes only on clear support.
         kept = [
@@ -88,5 +88,5 @@ class Verifier:
                 "The judges read only English. Other text counts only as a whole sentence, quoted exactly."
             )
             self._run.warn("language_not_read", detail)
-        if claims and not self._passages:
+        if claims and not self.passages:
             self._run.warn("no_source_text", "No source has a text to check the claims against.")

@@ -35,7 +35,7 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
     calls_left = _MOST_CALLS - first.calls
 
     await run.progress("checking")
-    checker = await asyncio.to_thread(Checker, survey, evidence, run)
+    checker = await asyncio.to_thread(Checker, survey, evidence)
     sentences = await asyncio.to_thread(_split, written.claims, checker, run)
     findings = await asyncio.to_thread(checker.check, sentences)
     if any(finding.failed for finding in findings):

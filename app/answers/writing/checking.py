@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 from app.answers.finding import Finding, Quote
 from app.answers.survey import Survey
-from app.answers.verify import Statement, Verifier
+from app.answers.verify import Statement
 from app.answers.writing.cleaning import LINK_REMOVED, Cleaner, as_markdown
 from app.answers.writing.evidence import Evidence
 from app.answers.writing.mentions import Mentions
 from app.answers.writing.replies import WrittenClaim
-from app.run import Run
 from app.sources.planted import gives_orders
 from app.sources.source import Passage, Source
 from app.text.language import is_english
@@ -33,12 +32,12 @@ class Sentence:
 
 
 class Checker:
-    """It indexes the sources when it is made. That and every method block."""
+    """Making it blocks, as does every method."""
 
-    def __init__(self, survey: Survey, evidence: Evidence, run: Run) -> None:
+    def __init__(self, survey: Survey, evidence: Evidence) -> None:
         self.cleaner = Cleaner(survey.passages)
         self._evidence = evidence
-        self._verifier = Verifier(survey.sources, run)
+        self._verifier = survey.verifier
         self._mentions = Mentions()
         self._saw_orders = any(gives_orders(source.text) for source in survey.sources)
         self._english = is_english(survey.query)
