@@ -34,7 +34,7 @@ _LEAN_IDEAS = [
     ("Buy the TLT bond fund in the last three days of each month.", True),
     ("Each month, buy the large US stocks that rose most over the past year.", False),
 ]
-_COLUMNS = ("Cases", "Bare prompt", "First attempt", "After repairs", "Succeeded but invalid")
+_COLUMNS = ("Cases", "Bare prompt", "First attempt", "After repairs", "Cut off", "Succeeded but invalid")
 
 
 def cases(folder):
@@ -74,9 +74,8 @@ async def measure(request, profile, upstream, run):
     first = bool(result) and result.attempts[0].model is not None and is_valid(result.attempts[0].proposal)
     final = ending == "succeeded" and is_valid(result.final_proposal)
     print(request.idea, f"bare={bare}", ending, result and repr(result.validation_report), file=sys.stderr)
-    return Counter(
-        dict(zip(_COLUMNS, (1, bare, first, final, ending == "succeeded" and not final), strict=True))
-    )
+    counts = (1, bare, first, final, ending == "model_cut_off", ending == "succeeded" and not final)
+    return Counter(dict(zip(_COLUMNS, counts, strict=True)))
 
 
 async def main(folder, most=None):

@@ -141,7 +141,9 @@ class _Lowering:
             # A condition may be left out only while the properties that it asks for can still be written.
             conditions = [schema.get(word) for word in (*_CONDITIONS, "dependentRequired")]
             if any(conditions) and not _named(conditions) <= _named(lowered):
-                raise _Inexpressible
+                if kind == "array" or not self._dialect.open_values:
+                    raise _Inexpressible
+                lowered = _opened(lowered)
         bounds = {
             "array": ("minItems", "maxItems"),
             "integer": ("minimum", "maximum"),
@@ -166,9 +168,25 @@ class _Lowering:
         return {
             "properties": {name: self.node(value, depth) for name, value in declared.items()},
             "required": required,
-            "additionalProperties": is_open
-            and ("patternProperties" in schema or self.node(others, depth) or True),
+            "additionalProperties": is_open and self._other_values(schema, depth),
         }
+
+    def _other_values(self, schema: Schema, depth: int) -> Schema | bool:
+        """The keys are left free, so a value may follow the schema of any pattern."""
+        allowed = [*schema.get("patternProperties", {}).values(), schema.get("additionalProperties", False)]
+        branches = [self.node(each, depth) for each in allowed if each is not False]
+        return _union(branches) if branches and all(branches) else True
+
+
+def _opened(shape: Schema) -> Schema:
+    """The object with room for any property, at any depth. Its plain values keep their rules."""
+    properties = {name: {} if _has_objects(value) else value for name, value in shape["properties"].items()}
+    return shape | {"properties": properties, "additionalProperties": True}
+
+
+def _has_objects(shape: Schema) -> bool:
+    inner = [shape["items"]] if "items" in shape else shape.get("anyOf", [])
+    return "properties" in shape or any(map(_has_objects, inner))
 
 
 def _kinds(schema: Schema) -> list[str]:

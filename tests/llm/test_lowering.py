@@ -18,6 +18,7 @@ def record(required=(), **properties):
 
 
 TREE = record(children={"type": "array", "items": {"$ref": "#"}})
+MAP = {"type": "object", "patternProperties": {"^x": record(["path"], path=TEXT)}}
 LOOSENED = [
     (record(tags={"type": "array", "items": TEXT, "uniqueItems": True}), {"tags": ["a"]}),
     (record(a=TEXT) | {"propertyNames": {"maxLength": 1}}, {"a": "x"}),
@@ -34,6 +35,12 @@ INEXPRESSIBLE = [
     (record(["unlisted"], a=TEXT), {"unlisted": 1}),
     (record(a=TEXT) | {"if": {"required": ["a"]}, "then": {"required": ["b"]}}, {"a": "x", "b": "y"}),
     (record(a=TEXT) | {"allOf": [record(b=TEXT)]}, {"b": "y"}),
+    (
+        record(a={"items": record(b=TEXT)}) | {"allOf": [record(a={"items": record(["c"])})]},
+        {"a": [{"c": 1}]},
+    ),
+    (MAP | {"additionalProperties": {"type": "integer"}}, {"x": {"path": "/"}, "y": 1}),
+    (MAP | {"additionalProperties": True}, {"y": [1]}),
     (record(pair={"type": "array", "items": [TEXT, {"type": "integer"}]}), {"pair": ["a", 1]}),
     ({"type": "array", "items": TEXT}, ["a"]),
     (True, 1),
@@ -53,6 +60,19 @@ def test_a_copy_never_forbids_what_the_original_asks_for(schema, value):
     assert lower(schema, STRICT) is lower(schema, CLOSED) is None
     if lowered := lower(schema, OPEN):
         jsonschema.validate(value, lowered.schema)
+
+
+@pytest.mark.parametrize(
+    ("schema", "wrong"),
+    [
+        (MAP, {"x": {"delay": 1}}),
+        (record(["a"], a=TEXT) | {"if": {"required": ["a"]}, "then": {"required": ["b"]}}, {"b": "y"}),
+        (record(a={"enum": ["x"]}) | {"allOf": [record(b=TEXT)]}, {"a": "y"}),
+    ],
+)
+def test_an_open_copy_keeps_the_rules_that_it_can(schema, wrong):
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(wrong, lower(schema, OPEN).schema)
 
 
 def test_a_property_is_not_taken_for_a_keyword():
