@@ -1,5 +1,8 @@
+import jsonschema_rs
 import pytest
 
+from app.llm.lowering import Dialect, lower
+from app.proposals.lean.profile import lean_profile
 from tests.proposals.samples import alpha_only, example
 
 pytestmark = pytest.mark.anyio
@@ -122,3 +125,14 @@ async def test_a_placeholder_is_no_ticker(proposing, symbol):
     proposal = alpha_only()
     proposal["universe"]["existing"][0]["symbol"] = symbol
     assert rules(await proposing(original_proposal=proposal)) == [("/universe/existing/0/symbol", "ticker")]
+
+
+def test_a_model_is_held_to_give_an_enum_its_values():
+    proposal = alpha_only()
+    choice = {"name": "side", "type": "enum", "value": "long"}
+    proposal["universe"]["existing"][0]["assetClass"] = "equity"
+    proposal["alphas"]["new"] = [{"name": "A", "description": "B", "text": "C" * 20, "params": [choice]}]
+    held_to = lower(lean_profile(alpha_only=True).reply_schema, Dialect()).schema
+    assert not jsonschema_rs.is_valid(held_to, proposal)
+    choice["enumValues"] = ["long", "short"]
+    jsonschema_rs.validate(held_to, proposal)

@@ -61,12 +61,8 @@ def _reply_schema(schema: Node, alpha_only: bool, parts: Sequence[str]) -> Node:
             text={"type": "string", "minLength": known["logic"]["minLength"]},
             params={"type": "array", "items": {"$ref": "#/$defs/parameter"}},
         ),
-        "parameter": _closed(
-            name=_TEXT,
-            type=parameter["type"],
-            value={"type": ["number", "boolean", "string"]},
-            optional={name: parameter[name] for name in ("minimum", "maximum", "enumValues", "tuning")},
-        ),
+        "parameter": _parameter(parameter),
+        "tuning": parameter["tuning"],
     }
     component = {"$ref": "#/$defs/component"}
     instruments = schema["properties"]["instruments"]
@@ -85,6 +81,21 @@ def _reply_schema(schema: Node, alpha_only: bool, parts: Sequence[str]) -> Node:
             instruments=instruments, inspiration=_TEXT, **{part: {"$ref": "#/$defs/part"} for part in parts}
         )
     return root | {"$defs": definitions}
+
+
+def _parameter(known: Node) -> Node:
+    """The schema's condition as two alternatives: an enum cannot be written without its values."""
+    tuning = {"tuning": {"$ref": "#/$defs/tuning"}}
+    plain = _closed(
+        name=_TEXT,
+        type={"enum": [name for name in known["type"]["enum"] if name != "enum"]},
+        value={"type": ["number", "boolean", "string"]},
+        optional={"minimum": known["minimum"], "maximum": known["maximum"]} | tuning,
+    )
+    choice = _closed(
+        name=_TEXT, type={"const": "enum"}, enumValues=_some(_TEXT), value=_TEXT, optional=tuning
+    )
+    return {"anyOf": [plain, choice]}
 
 
 def _closed(optional: Node | None = None, **required: Node) -> Node:
