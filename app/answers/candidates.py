@@ -49,7 +49,7 @@ class Candidate:
 
     @property
     def voice(self) -> str:
-        return self.passage.source.voice or self.passage.source.id
+        return self.passage.source.speaker
 
 
 def find_candidates(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:

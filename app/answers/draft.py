@@ -36,7 +36,7 @@ class Draft:
 
 
 def voices(sources: tuple[Source, ...]) -> int:
-    return len({source.voice or source.id for source in sources})
+    return len({source.speaker for source in sources})
 
 
 def dispute(about: str, claims: list[Finding]) -> Dispute:

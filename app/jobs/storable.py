@@ -1,15 +1,13 @@
-"""Postgres stores neither a NUL nor a lone surrogate. Callers may not send them, but a model can."""
+"""A result as JSON that Postgres can store."""
 
-import re
 from typing import Any
 
 from pydantic import BaseModel
 
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+from app.text.unstorable import UNSTORABLE
+from app.text.unstorable import replace_unstorable as clean_text
 
-
-def clean_text(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)
+__all__ = ["UNSTORABLE", "clean_text", "storable"]
 
 
 def storable(model: BaseModel) -> Any:

@@ -180,7 +180,9 @@ class _Lowering:
 
 def _opened(shape: Schema) -> Schema:
     """The object with room for any property, at any depth. Its plain values keep their rules."""
-    properties = {name: {} if _has_objects(value) else value for name, value in shape["properties"].items()}
+    properties: Schema = {
+        name: {} if _has_objects(value) else value for name, value in shape["properties"].items()
+    }
     return shape | {"properties": properties, "additionalProperties": True}
 
 

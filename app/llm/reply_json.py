@@ -6,6 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from app.text.unstorable import replace_unstorable as storable
+
+__all__ = ["json_in", "storable"]
+
 # Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
 _THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
@@ -14,13 +18,7 @@ _STRING = r'"(?:[^"\\]|\\.)*+"?'  # to the end when it is never closed, so that 
 _STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])", re.DOTALL)
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BRACKETS = {"object": "{", "array": "["}
-
-
-def storable(text: str) -> str:
-    """Postgres holds neither a NUL nor half of a surrogate pair."""
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def json_in(reply: str, schema: dict[str, Any] | bool | None) -> Any:

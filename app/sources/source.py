@@ -23,6 +23,11 @@ class Source:
     def page(self) -> str:
         return self.duplicate_of or self.id
 
+    @property
+    def speaker(self) -> str:
+        """Its voice, or itself where none was set."""
+        return self.voice or self.id
+
 
 @dataclass(frozen=True)
 class Passage:
