@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 HEAD_FILE = "head.safetensors"
+LAST_LAYER = "last."  # opens the names of its weights in the head
 
 _AS_IN_BERT = {
     "transformer.layer": "encoder.layer",
@@ -31,7 +32,8 @@ _AS_IN_BERT = {
 Weights = dict[str, Any]
 
 
-def convert(checkpoint: Path, target: Path) -> None:
+def convert(checkpoint: Path, target: Path, *, classifier: bool = False) -> None:
+    """A classifier's last layer goes into the head, which computes it for one token in place of all."""
     config = json.loads((checkpoint / "config.json").read_bytes())
     family = config["model_type"]
     if family not in ("bert", "roberta", "distilbert"):
@@ -40,18 +42,33 @@ def convert(checkpoint: Path, target: Path) -> None:
         _bert_name(name.removeprefix(f"{family}.")): array
         for name, array in load_file(checkpoint / "model.safetensors").items()
     }
-    spec = specs.TransformerEncoderModelSpec(_encoder(config, weights))
+    layers = config.get("num_hidden_layers") or config["n_layers"]
+    if classifier and layers > 1:
+        layers -= 1
+        weights = {
+            name.replace(f"encoder.layer.{layers}.", LAST_LAYER): each for name, each in weights.items()
+        }
+    spec = specs.TransformerEncoderModelSpec(_encoder(config, weights, layers))
     # The encoder is only ever given ids, so the vocabulary needs the right size and nothing else.
     spec.register_vocabulary([str(index) for index in range(config["vocab_size"])])
     spec.config.unk_token = "0"
-    spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
+    spec.config.layer_norm_epsilon = norm_epsilon(config)
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
-    head = {name: array for name, array in weights.items() if name.startswith(("pooler.", "classifier."))}
+    in_head = (LAST_LAYER, "pooler.", "classifier.")
+    head = {name: array.astype(np.float32) for name, array in weights.items() if name.startswith(in_head)}
     save_file(head, target / HEAD_FILE)
     shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
     shutil.copyfile(checkpoint / "config.json", target / "checkpoint.json")
+
+
+def attention_heads(config: dict[str, Any]) -> int:
+    return int(config.get("num_attention_heads") or config["n_heads"])
+
+
+def norm_epsilon(config: dict[str, Any]) -> float:
+    return float(config.get("layer_norm_eps", 1e-12))
 
 
 def _bert_name(name: str) -> str:
@@ -60,10 +77,10 @@ def _bert_name(name: str) -> str:
     return name
 
 
-def _encoder(config: dict[str, Any], weights: Weights) -> Any:
+def _encoder(config: dict[str, Any], weights: Weights, layers: int) -> Any:
     encoder = specs.TransformerEncoderSpec(
-        config.get("num_hidden_layers") or config["n_layers"],
-        config.get("num_attention_heads") or config["n_heads"],
+        layers,
+        attention_heads(config),
         pre_norm=False,
         activation=Activation.GELU,
         layernorm_embedding=True,

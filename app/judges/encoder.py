@@ -11,16 +11,14 @@ from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
 from tokenizers import Tokenizer, Truncation
 
-from app.judges.convert import HEAD_FILE
+from app.judges.head import Floats, Head
 
-Floats = NDArray[np.float32]
+__all__ = ["Encoder", "Floats", "Tokens"]
 
-# Small batches waste little on padding, and let a short job in between those of a long one.
-_BATCH_TOKENS = 512
+# Larger batches are no faster on a CPU. Small ones also let a short job in between those of a long one.
+_BATCH_TOKENS = 128
 # No token is this long, so the cut changes nothing but the tokenizer's time on a huge text.
 _CHARACTERS_PER_TOKEN = 20
 
@@ -38,14 +36,14 @@ class Encoder:
         )
         self._pool = pool
         self._threads = threads
-        self._head = load_file(folder / HEAD_FILE)
+        config = json.loads((folder / "checkpoint.json").read_bytes())
+        head = Head(folder, config)
+        self.linear, self.classify = head.linear, head.classify
         self._memo: OrderedDict[bytes, Floats] = OrderedDict()
         self._memo_size = memo_size
         self._memo_lock = Lock()
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self.labels: dict[str, str] = json.loads((folder / "checkpoint.json").read_bytes()).get(
-            "id2label", {}
-        )
+        self.labels: dict[str, str] = config.get("id2label", {})
 
     def tokenize(self, texts: Sequence[str], max_tokens: int) -> Tokens:
         """One text or a pair. A caller's `[SEP]` or `</s>` is read as text."""
@@ -57,15 +55,6 @@ class Encoder:
             truncation=Truncation(max_tokens),
         )
         return Tokens(encoding.ids, encoding.type_ids)
-
-    def linear(self, name: str, states: Floats) -> Floats:
-        # einsum, because `@` would wake BLAS threads that then spin against the encoder's.
-        output: Floats = np.einsum("...i,oi->...o", states, self._head[f"{name}.weight"])
-        output += self._head[f"{name}.bias"]
-        return output
-
-    def classify(self, states: Floats) -> Floats:
-        return self.linear("classifier", np.tanh(self.linear("pooler.dense", states[0])))
 
     def run(self, inputs: Sequence[Tokens], head: Callable[[Floats], Floats]) -> list[Floats]:
         """Apply `head` to each input's hidden states. An encoder is always used with the same head."""

@@ -24,13 +24,12 @@ class Entailment(NamedTuple):
 
 class Judges:
     def __init__(self, settings: Settings) -> None:
-        names = (
-            settings.similarity_judge,
-            settings.relevance_judge,
-            settings.entailment_judge,
-            settings.reader_judge,
-        )
-        folders = [converted_folder(name, settings.judges_dir) for name in names]
+        folders = [
+            converted_folder(settings.similarity_judge, settings.judges_dir),
+            converted_folder(settings.relevance_judge, settings.judges_dir, classifier=True),
+            converted_folder(settings.entailment_judge, settings.judges_dir, classifier=True),
+            converted_folder(settings.reader_judge, settings.judges_dir),
+        ]
         threads = settings.judge_threads or min(8, _cores())
         pool = ThreadPoolExecutor(threads, thread_name_prefix="judge")
         self._similarity, self._relevance, self._entailment, self._reader = (

@@ -13,15 +13,18 @@ from app.judges.convert import CHECKPOINT_FILES, convert
 _FORMAT = 1  # raise it when `convert` writes something else
 
 
-def converted_folder(judge: str, store: Path) -> Path:
+def converted_folder(judge: str, store: Path, *, classifier: bool = False) -> Path:
     """`judge` is `name@revision` on the Hugging Face hub, or a folder that holds a checkpoint."""
     try:
         folder = store / _folder_name(judge)
+        # A whole model classifies too, only slower, so one that is there needs no new download.
+        if classifier and not folder.is_dir():
+            folder = folder.with_name(f"{folder.name}-classifier")
         if not folder.is_dir():
             store.mkdir(parents=True, exist_ok=True)
             with FileLock(store / "lock"):
                 if not folder.is_dir():
-                    _prepare(judge, folder)
+                    _prepare(judge, folder, classifier)
     except Exception as error:
         raise StartupError(
             f"The judge {judge} could not be had: {error}\n"
@@ -39,14 +42,14 @@ def _folder_name(judge: str) -> str:
     return f"{Path(judge.partition('@')[0]).name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
 
 
-def _prepare(judge: str, folder: Path) -> None:
+def _prepare(judge: str, folder: Path, classifier: bool) -> None:
     print(f"Preparing the judge {judge.partition('@')[0]} (first start only)", file=sys.stderr)
     # The rename is the last act, so a start that is interrupted leaves no half of a model.
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         checkpoint = Path(judge) if Path(judge).is_dir() else _download(judge, Path(scratch) / "checkpoint")
         converted = Path(scratch) / "converted"
         converted.mkdir()
-        convert(checkpoint, converted)
+        convert(checkpoint, converted, classifier=classifier)
         converted.rename(folder)
 
 
