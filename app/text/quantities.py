@@ -87,12 +87,14 @@ class Quantity:
             return self.version == other.version
         factor = self._factor(other)
         # "Under 16" is another limit than "under 12", not a loose way to put it.
-        stated = replace(self, hedge=None) if self.hedge == other.hedge != "about" else self
+        stated = replace(self, hedge=None) if self.hedge and self.hedge == other.hedge != "about" else self
         ends = ((self.low, other.low), (self.high, other.high))
         return all(stated._near(ours, theirs * factor, factor) for ours, theirs in ends)
 
     def ends(self) -> list["Quantity"]:
-        return [replace(self, low=figure, high=figure) for figure in dict.fromkeys((self.low, self.high))]
+        if self.low == self.high:
+            return [self]
+        return [replace(self, low=figure, high=figure) for figure in (self.low, self.high)]
 
     def _factor(self, other: "Quantity") -> float:
         return other.unit.size / self.unit.size if self.unit and other.unit else 1.0

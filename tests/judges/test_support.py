@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 from app.judges.support.corpus import Corpus, Excerpt
@@ -104,3 +106,52 @@ def test_sentences_beyond_the_budget_are_unchecked(judges):
         ("supported", False),
         ("unchecked", True),
     ]
+
+
+LONG_CLAIM = (
+    "The regional council approved the harbour tunnel after engineers reported falling traffic on the ferry."
+)
+
+
+def rulings_and_reads(judges, sources, claim):
+    counting = Mock(wraps=judges)
+    corpus = Corpus([Excerpt(text, place) for place, text in enumerate(sources)], [""] * len(sources))
+    [found] = judge([claim], corpus, counting)
+    return found, [premise for call in counting.entailment.call_args_list for premise, _ in call.args[0]]
+
+
+def test_of_sources_that_share_little_with_a_claim_only_the_likeliest_and_the_cited_are_read(judges):
+    sources = [f"The regional council discussed {topic}." for topic in ("traffic", "parks", "taxes", "bins")]
+
+    assert rulings_and_reads(judges, sources, Claim(LONG_CLAIM))[1] == sources[:1]
+    assert rulings_and_reads(judges, sources, Claim(LONG_CLAIM, cited=(2,)))[1] == sources[:3:2]
+
+
+def test_sources_that_each_say_a_part_are_still_read_together(judges):
+    sources = [
+        "The council approved the harbour tunnel.",
+        "Engineers reported falling traffic on the island ferry.",
+    ]
+    claim = (
+        "Engineers reported falling traffic on the island ferry, and the council approved the harbour tunnel."
+    )
+
+    found, read = rulings_and_reads(judges, sources, Claim(claim))
+
+    assert read == [sources[1], " ".join(sources)]
+    assert (found.verdict, sorted(found.excerpts)) == ("supported", [0, 1])
+
+
+def test_a_long_claim_with_most_of_its_words_in_no_source_is_not_supported(judges):
+    source = "The regional council met engineers at the harbour."
+    found = ruling(judges, source, LONG_CLAIM.replace("ferry", "ageing island ferry"))
+
+    assert (found.verdict, found.reason) == ("uncertain", "The sources have less than half of its words.")
+
+
+def test_a_source_that_says_half_of_a_claim_does_not_support_it(judges):
+    source = "The council acted after engineers reported falling traffic on the ferry."
+    found = ruling(judges, source, LONG_CLAIM)
+
+    assert found.verdict == "uncertain"
+    assert found.reason == "The sources do not mention “approved the harbour tunnel”."

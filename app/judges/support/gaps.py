@@ -1,6 +1,8 @@
 """Objections to a claim of which the sources lack a part."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from app.judges.support.objection import NOT_SAID, RELATED, Objection
 from app.judges.support.premise import SHORT_CLAIM, Premise
@@ -9,6 +11,8 @@ from app.judges.support.wording import Wording, name_terms
 from app.text.clauses import clauses
 from app.text.pronouns import opens_with_pronoun
 from app.text.values import Quantity
+
+_PHRASE = 3  # terms
 
 
 def unmentioned_figures(premise: Premise) -> Iterator[Objection]:
@@ -39,11 +43,13 @@ def unmentioned_names(premise: Premise, signals: Signals) -> Iterator[Objection]
 
 
 def unmentioned_statement(premise: Premise, signals: Signals) -> Iterator[Objection]:
-    """The sources share hardly anything with the claim but its names."""
+    """The sources share little with the claim, or hardly anything but its names."""
     said = premise.claim.terms - premise.claim.name_terms
     unlikely = signals.entailment < (0.5 if premise.coverage < RELATED else 0.02)
     if unlikely and len(said - premise.missing_terms) * 5 < len(said):
         yield Objection("unsupported", NOT_SAID)
+    elif premise.coverage < RELATED and signals.entailment < 0.9:
+        yield Objection("uncertain", "The sources have less than half of its words.")
 
 
 def unmentioned_clauses(premise: Premise, signals: Signals) -> Iterator[Objection]:
@@ -55,6 +61,16 @@ def unmentioned_clauses(premise: Premise, signals: Signals) -> Iterator[Objectio
                 yield Objection("unsupported", _lacks(clause))
             elif len(terms) > 1 and len(premise.chosen) == 1:
                 yield Objection("uncertain", _lacks(clause))
+
+
+def unmentioned_phrase(premise: Premise, signals: Signals) -> Iterator[Objection]:
+    """A paraphrase changes a word here and there. Several missing in a row are something added."""
+    claim = premise.claim
+    placed = claim.placed_terms if signals.entailment < 0.1 else []
+    for missing, run in groupby(placed, key=lambda each: each[1] in premise.missing_terms):
+        if missing and len(offsets := [offset for offset, _ in run]) >= _PHRASE:
+            last_word = re.split(r"\W", claim.text[offsets[-1] :], maxsplit=1)[0]
+            yield Objection("uncertain", _lacks(claim.text[offsets[0] : offsets[-1]] + last_word))
 
 
 def spliced(premise: Premise) -> Iterator[Objection]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from app.judges.panel import Judges
 from app.judges.support.corpus import Corpus
+from app.judges.support.objection import RELATED
 from app.judges.support.objections import objections, out_of_context
-from app.judges.support.premise import Premise
+from app.judges.support.premise import SHORT_CLAIM, Premise
 from app.judges.support.ruling import Ruling, Verdict, decide
 from app.judges.support.search import Claim, Search
 from app.judges.support.signals import Weights, measure
@@ -82,11 +83,17 @@ def _could_rival(premise: Premise, best: Premise) -> bool:
     return not settled and premise.coverage > best.coverage * _WORTH_READING
 
 
+def _could_settle(premise: Premise) -> bool:
+    """A short claim may be said in other words throughout. A long one hardly ever is."""
+    return premise.coverage >= RELATED or len(premise.claim.terms) <= SHORT_CLAIM
+
+
 @dataclass
 class _Case:
     claim: Claim
     rulings: dict[int, Ruling] = field(default_factory=dict)  # by document
     premises: dict[int, Premise] = field(default_factory=dict)  # those that the model reads
+    partial: list[Premise] = field(default_factory=list)  # worth reading only together with others
     joint: Ruling | None = None  # on several documents together
     readable: bool = True
 
@@ -126,9 +133,14 @@ class _Bench:
         for document in dict.fromkeys([*ranked[:1], *claim.cited, *ranked]):
             if document in case.rulings or document not in premises:
                 continue
-            promising = _could_rival(premises[document], premises[ranked[0]])
-            if (promising or document in (ranked[0], *claim.cited)) and len(case.premises) < self._readings:
-                case.premises[document] = premises[document]
+            if len(case.premises) + len(case.partial) >= self._readings:
+                break
+            premise = premises[document]
+            promising = _could_rival(premise, premises[ranked[0]])
+            if document in (ranked[0], *claim.cited) or (promising and _could_settle(premise)):
+                case.premises[document] = premise
+            elif promising:
+                case.partial.append(premise)
         return case
 
     def _read(self, premises: list[Premise], least_entailment: float = 0) -> list[Ruling]:
@@ -142,11 +154,12 @@ class _Bench:
 
     def _joint_premise(self, case: _Case) -> Premise | None:
         """Where no document supports all of a claim, each may support a part."""
-        premises = list(case.premises.values())
+        premises = [*case.premises.values(), *case.partial]
         if case.is_supported or len(premises) < 2:
             return None
         joint = replace(premises[0], pool=[candidate for premise in premises for candidate in premise.chosen])
-        return joint if joint.coverage > max(premise.coverage for premise in premises) else None
+        adds = joint.coverage > max(premise.coverage for premise in premises)
+        return joint if adds and (len(case.claim.cited) > 1 or _could_settle(joint)) else None
 
     def _close(self, case: _Case) -> Ruling:
         corpus = self._corpus

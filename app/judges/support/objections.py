@@ -28,6 +28,7 @@ def objections(premise: Premise, signals: Signals, judges: Judges) -> list[Objec
         *gaps.unmentioned_statement(premise, signals),
         *gaps.unmentioned_names(premise, signals),
         *gaps.unmentioned_clauses(premise, signals),
+        *gaps.unmentioned_phrase(premise, signals),
         *gaps.spliced(premise),
         *polarity.opposite(premise, signals),
     ]

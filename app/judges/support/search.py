@@ -24,7 +24,7 @@ class Claim(NamedTuple):
 class Search:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._wording = lru_cache(maxsize=5_000)(Wording)
+        self._wording = lru_cache(maxsize=5_000)(_wording)
 
     def premises(self, claim: Claim) -> dict[int, Premise]:
         """By document: the cited ones, then the likeliest others."""
@@ -43,8 +43,12 @@ class Search:
     def candidate(self, place: int) -> Candidate:
         excerpt = self._corpus.excerpts[place]
         texts = (excerpt.text, excerpt.context, self._corpus.titles[excerpt.document])
-        wording, context, title = (self._wording(" ".join(text[:_LONGEST].split())) for text in texts)
+        wording, context, title = (self._wording(text[:_LONGEST]) for text in texts)
         last = place + 1 not in self._corpus.places(excerpt.document)
         return Candidate(
             place, wording, context, title, "" if last else self._corpus.excerpts[place + 1].text
         )
+
+
+def _wording(text: str) -> Wording:
+    return Wording(" ".join(text.split()))
