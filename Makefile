@@ -54,6 +54,7 @@ bench-speed: install $(PEER)/installed
 	$(BIN)/python -m benchmarks.check_speed $(LABELLED) --peer $(PEER)/bin/python
 	$(BIN)/python -m benchmarks.critique_speed $(LABELLED)
 	$(BIN)/python -m benchmarks.edit_size $(LABELLED)
+	$(BIN)/python -m benchmarks.limits $(LABELLED)
 
 bench-ollama: install
 	$(BIN)/python -m benchmarks.written_answers $(LABELLED)

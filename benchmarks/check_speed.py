@@ -1,4 +1,4 @@
-"""The speed and memory of checks: python -m benchmarks.check_speed DATA_FOLDER [--peer PYTHON] [--small]
+"""The speed of checks: python -m benchmarks.check_speed DATA_FOLDER [--peer PYTHON] [--small]
 
 PYTHON is the interpreter of a separate environment that has sentence-transformers.
 """
@@ -7,11 +7,12 @@ import argparse
 import asyncio
 import json
 import os
-import resource
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import fmean, median
 
 from app.answers.check import check
 from app.answers.schemas import CheckRequest
@@ -21,6 +22,7 @@ from app.settings import Settings
 from benchmarks.support_data import public_rows
 
 THREADS = min(8, os.cpu_count())
+ROUNDS = 3
 
 
 class RecordingJudges(Judges):
@@ -35,34 +37,48 @@ class RecordingJudges(Judges):
 
 def timed_check(claims, texts, run):
     request = CheckRequest(claims=claims, sources=[{"text": text} for text in texts])
+    return timed(asyncio.run, check(request, run))
+
+
+def timed(action, *arguments):
     start = time.perf_counter()
-    asyncio.run(check(request, run))
+    action(*arguments)
     return time.perf_counter() - start
 
 
-def against_peer(rows, run, python):
+def pairs_of_a_check(rows, run):
     run.judges.pairs.clear()
-    whole = timed_check([row.claim for row in rows], [row.source for row in rows], run)
-    pairs = list(dict.fromkeys(run.judges.pairs))
-    start = time.perf_counter()
-    inferences = run.judges.entailment(pairs)
-    ours = time.perf_counter() - start
-    print(
-        f"A check of {len(rows)} claims and sources: {whole:.1f} s, {len(rows) / whole:.1f} claims a second"
-    )
-    print(f"Its {len(pairs)} entailment pairs alone: {len(pairs) / ours:.1f} a second")
-    if python is None:
-        print("No --peer was named, so nothing is compared with sentence-transformers.")
-        return
+    seconds = timed_check([row.claim for row in rows], [row.source for row in rows], run)
+    print(f"A check of {len(rows)} claims and sources: {len(rows) / seconds:.1f} claims a second")
+    return list(dict.fromkeys(run.judges.pairs))
+
+
+def against_peer(pairs, run, python):
+    """The two take turns, because a shared machine's speed drifts by a third within minutes."""
     job = json.dumps({"model": run.settings.entailment_judge, "threads": THREADS, "pairs": pairs})
     command = [python, "-I", Path(__file__).with_name("check_speed_peer.py")]
-    peer = json.loads(
-        subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True).stdout
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        printed = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True).stdout
+        peer = json.loads(printed)
+        theirs.append(peer["seconds"])
+        ours.append(timed(run.judges.entailment, pairs))
+    labels = [Entailment._fields[each.index(max(each))] for each in run.judges.entailment(pairs)]
+    same = fmean(a == b for a, b in zip(labels, peer["labels"], strict=True))
+    speeds = [len(pairs) / median(seconds) for seconds in (ours, theirs)]
+    ratios = ", ".join(f"{b / a:.2f}" for a, b in zip(ours, theirs, strict=True))
+    print(
+        f"Its {len(pairs)} entailment pairs: {speeds[0]:.1f} a second; sentence-transformers {speeds[1]:.1f}"
     )
-    labels = [Entailment._fields[each.index(max(each))] for each in inferences]
-    same = sum(a == b for a, b in zip(labels, peer["labels"], strict=True)) / len(pairs)
-    print(f"sentence-transformers: {len(pairs) / peer['seconds']:.1f} a second; same label on {same:.1%}")
-    print(f"Ratio: {peer['seconds'] / ours:.2f} for the pairs, {peer['seconds'] / whole:.2f} for the check")
+    print(f"  {speeds[0] / speeds[1]:.2f} times as many (by round: {ratios}); same label on {same:.1%}")
+
+
+def across_jobs(pairs, judges):
+    """What merging the batches of small jobs could gain at most."""
+    with ThreadPoolExecutor(16) as jobs:
+        apart = timed(lambda: list(jobs.map(judges.entailment, ([pair] for pair in pairs))))
+    ratio = apart / timed(judges.entailment, pairs)
+    print(f"  sent singly by 16 jobs at once, they take {ratio:.2f} times as long as in one call")
 
 
 def pages(rows, count, characters):
@@ -81,24 +97,19 @@ def claims(rows, count):
 
 
 def scaling(rows, run, size):
-    base = timed_check(claims(rows, size), pages(rows, size, 2_000), run)
-    print(f"{size} claims against {size} sources of 2,000 characters: {base:.1f} s")
-    for name, count, sources, characters in (
-        ("claims", 10 * size, size, 2_000),
-        ("sources", size, 10 * size, 2_000),
-        ("text", size, size, 20_000),
+    """Only the first `size` claims have their source, so the tenfold claims are harder ones too."""
+
+    def seconds(count, sources, characters):
+        return timed_check(claims(rows, count), pages(rows, sources, characters), run)
+
+    print(f"From {size} claims against {size} sources of 2,000 characters:")
+    for name, larger in (
+        ("claims", (10 * size, size, 2_000)),
+        ("sources", (size, 10 * size, 2_000)),
+        ("text", (size, size, 20_000)),
     ):
-        seconds = timed_check(claims(rows, count), pages(rows, sources, characters), run)
-        print(f"  ten times the {name}: {seconds / base:.1f} times the time")
-
-
-def at_the_limits(rows, run):
-    limits = run.settings
-    texts = pages(rows, limits.max_sources, limits.max_body_bytes * 95 // 100 // limits.max_sources)
-    seconds = timed_check(claims(rows, limits.max_claims), texts, run)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    size = f"{limits.max_claims} claims, {len(texts)} sources, {sum(map(len, texts)) / 1e6:.1f} MB"
-    print(f"At the limits ({size}): {seconds:.0f} s; the process peaked at {peak:.2f} GB")
+        ratio = median(seconds(*larger) / seconds(size, size, 2_000) for _ in range(ROUNDS))
+        print(f"  ten times the {name}: {ratio:.1f} times the time")
 
 
 def main():
@@ -112,10 +123,13 @@ def main():
     settings = Settings(judge_memo_size=0, judge_threads=THREADS)
     run = Run(settings, RecordingJudges(settings))
     timed_check(["Ibuprofen inhibits cyclooxygenase."], [rows[0].source], run)
-    against_peer(rows[:: 40 if arguments.small else 3], run, arguments.peer)
+    pairs = pairs_of_a_check(rows[:: 40 if arguments.small else 2], run)
+    if arguments.peer:
+        against_peer(pairs, run, arguments.peer)
+    else:
+        print("No --peer was named, so nothing is compared with sentence-transformers.")
+    across_jobs(pairs, run.judges)
     scaling(rows, run, 2 if arguments.small else 20)
-    if not arguments.small:
-        at_the_limits(rows, run)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ conda-forge's, installed with micromamba. It and the model are kept in .tools/.
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -21,6 +20,8 @@ import httpx
 import pytest
 from filelock import FileLock
 from huggingface_hub import snapshot_download
+
+from tests.servers import free_port
 
 _TOOLS = Path(__file__).parent.parent / ".tools"
 _PACKAGE = "ollama=0.24.0=cpu*"
@@ -54,9 +55,7 @@ def ollama():
     _TOOLS.mkdir(exist_ok=True)
     with FileLock(_TOOLS / "ollama.lock"):
         program = _program()
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{probe.getsockname()[1]}"
+    url = f"http://127.0.0.1:{free_port()}"
     environment = os.environ | {
         "HOME": str(_TOOLS / "ollama-home"),
         "OLLAMA_HOST": url,
