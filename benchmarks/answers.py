@@ -31,6 +31,11 @@ def is_right(row, result):
     return holds(result["formatted_text"], row["answers"])
 
 
+def opens_right(row, result):
+    """An answer that gives two sides holds the right one more often than it leads with it."""
+    return bool(result["claims"]) and holds(result["claims"][0]["text"], row["answers"])
+
+
 def first_result_is_right(row, _):
     return holds(row["sources"][0]["text"], row["answers"])
 
@@ -51,6 +56,7 @@ WITH_ANSWER = ("answerable", "conflict", "ambiguous")
 FIGURES = [
     ("Holds the right answer, one answer in the sources", ("answerable",), is_right),
     ("Holds the right answer, all with an answer", WITH_ANSWER, is_right),
+    ("  its first claim does", WITH_ANSWER, opens_right),
     ("  the first result does", WITH_ANSWER, first_result_is_right),
     ("Words in an answer", WITH_ANSWER, length),
     ("Abstains when there is no answer", ("unanswerable",), abstains),
@@ -78,10 +84,9 @@ def report(outcomes):
             + "".join(f"{f'{mean(cell):.2f} ({len(cell)})' if cell else '':>14}" for cell in cells)
         )
     for level in ("high", "medium", "low"):
-        right = [is_right(row, result) for row, result in outcomes if result["confidence"]["level"] == level]
-        print(
-            f"{f'Right at {level} confidence':52}{f'{mean(right):.2f} ({len(right)})' if right else '':>14}"
-        )
+        if rated := [(row, result) for row, result in outcomes if result["confidence"]["level"] == level]:
+            whole, first = (mean(measure(*each) for each in rated) for measure in (is_right, opens_right))
+            print(f"At {level} confidence ({len(rated)}): right {whole:.2f}, first claim right {first:.2f}")
     broken = [(row["id"], promise) for row, result in outcomes for promise in broken_promises(result)]
     print(f"Broken promises: {broken or 'none'}\nData: {CREDIT}")
 

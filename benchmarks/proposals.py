@@ -47,7 +47,7 @@ def cases(folder):
 
 def _schema_case(row):
     idea = f"A short, realistic {row['id'].removeprefix('schemastore-')} file for a small project."
-    request = ProposalRequest(idea=idea, schema=row["schema"], temperature=0, max_output_tokens=250)
+    request = ProposalRequest(idea=idea, schema=row["schema"], temperature=0, max_output_tokens=500)
     return request, Profile(row["schema"], row["schema"]), True
 
 
@@ -65,8 +65,9 @@ async def measure(request, profile, upstream, run):
     asked = f"{request.idea}\n\nReply with JSON that follows this schema:\n{json.dumps(profile.reply_schema)}"
     try:
         bare = is_valid((await run.writer.write(Prompt("bare", "You are a helpful assistant.", asked))).value)
-    except JobFailed:
+    except JobFailed as error:
         bare = False
+        print("The bare prompt:", error.code, file=sys.stderr)
     try:
         result, ending = await propose(request, run), "succeeded"
     except JobFailed as error:

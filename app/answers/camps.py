@@ -7,8 +7,8 @@ from app.answers.question import Question
 from app.answers.quoting import quotation
 from app.judges.panel import Judges
 from app.text.negation import negations
-from app.text.values import Name, compatible, values
-from app.text.words import terms
+from app.text.values import Date, Name, Value, compatible, values
+from app.text.words import terms, words
 
 _MEMBER = 0.15  # the strength from which a passage counts as giving its answer
 _RIVAL = 0.3  # the directness from which it may stand against the leading one
@@ -18,6 +18,8 @@ _COMPARED = 6
 _SAME_SUBJECT = 0.65
 _DENIAL = 0.8
 _READ_AS_WELL = 0.25
+_MORE_DIRECT = 0.2
+_FRAME = 4  # words on either side of an answer
 
 
 @dataclass
@@ -44,11 +46,12 @@ def find_camps(question: Question, candidates: list[Candidate], judges: Judges) 
     if not question.english:
         return [Camp([lead])]
     leading, *rest = _by_answer([lead, *others])
-    rivals = [camp for camp in rest if _gives_another_value(camp, leading)]
+    rivals = [camp for camp in rest if _gives_another_value(question, camp, leading)]
     if question.wanted == "date":
         rivals = [camp for camp in rivals if any(_same_event(question, lead, one) for one in camp.members)]
     if rivals:
         leaders, *dissenters = _really_answering(question, [leading, *rivals[: 2 * _MOST_RIVALS]], judges)
+        leaders = _without_dissenting_pages(leaders, dissenters)
         dissenters = [camp for camp in dissenters if camp.members and not camp.pages <= leaders.pages]
         if dissenters and any(quotation(member).stands_alone for member in leaders.members):
             return [leaders, *dissenters[:_MOST_RIVALS]]
@@ -63,7 +66,7 @@ def _really_answering(question: Question, camps: list[Camp], judges: Judges) -> 
     )
     backing = {
         one.passage: _STATED
-        if _says_only_that(question, one)
+        if _says_only_that(question, one) or any(_same_but_for_answer(question, one, b) for b, _ in members)
         else one.directness + verdict.entailment - verdict.contradiction / 2
         for (one, _), verdict in zip(members, verdicts, strict=True)
     }
@@ -77,11 +80,44 @@ def _really_answering(question: Question, camps: list[Camp], judges: Judges) -> 
     ]
 
 
+def _without_dissenting_pages(leaders: Camp, dissenters: list[Camp]) -> Camp:
+    """A page that states another answer squarely does not side with the leaders for a passing mention."""
+
+    def dissents(member: Candidate) -> bool:
+        return any(
+            other.passage.source.page == member.passage.source.page
+            and other.directness > member.directness + _MORE_DIRECT
+            for camp in dissenters
+            for other in camp.members
+        )
+
+    return Camp([member for member in leaders.members if not dissents(member)])
+
+
 def _says_only_that(question: Question, candidate: Candidate) -> bool:
     """A sentence may leave out which bridge opened in 1934, and still be about nothing else."""
     said = set(terms(candidate.passage.text))
     answer = candidate.answer.terms if candidate.answer else frozenset()
     return said <= question.terms | answer and len(said & question.terms) > 1
+
+
+def _same_but_for_answer(question: Question, a: Candidate, b: Candidate) -> bool:
+    """Two pages on one subject that put different values between the same words, as a stale copy does."""
+    if a.passage.source.page == b.passage.source.page or not (a.answer and b.answer):
+        return False
+    ours, theirs = (question.terms.intersection(terms(one.surroundings)) for one in (a, b))
+    frame = _frame(a.passage.text, a.answer.text)
+    return (
+        ours == theirs
+        and a.answer.excludes(b.answer)
+        and frame == _frame(b.passage.text, b.answer.text)
+        and not question.terms.isdisjoint(terms(" ".join(frame)))
+    )
+
+
+def _frame(sentence: str, answer: str) -> list[str]:
+    before, found, after = sentence.partition(answer)
+    return [*words(before)[-_FRAME:], *words(after)[:_FRAME]] if found else []
 
 
 def _by_answer(candidates: list[Candidate]) -> list[Camp]:
@@ -99,10 +135,12 @@ def _agree(a: Candidate, b: Candidate) -> bool:
     return bool(a.answer and b.answer and a.answer.agrees(b.answer))
 
 
-def _gives_another_value(camp: Camp, leading: Camp) -> bool:
+def _gives_another_value(question: Question, camp: Camp, leading: Camp) -> bool:
     ours, theirs = leading.speaker, camp.speaker
     if not (ours.answer and theirs.answer and ours.answer.excludes(theirs.answer)):
         return False
+    if any(_same_but_for_answer(question, a, b) for a in leading.members for b in camp.members):
+        return True
     # A passage that names both, as "written by A and sung by B" does, shows that they are compatible.
     by_name = any(isinstance(value, Name) for value in theirs.answer.values)
     both = _mentions(theirs, ours) or (by_name and any(_mentions(one, theirs) for one in leading.members))
@@ -119,7 +157,13 @@ def _same_event(question: Question, lead: Candidate, other: Candidate) -> bool:
 
 def _mentions(candidate: Candidate, other: Candidate) -> bool:
     wanted = other.answer.values if other.answer else ()
-    return any(compatible(value, held) for value in wanted for held in values(candidate.passage.text))
+    return any(_names(held, value) for value in wanted for held in values(candidate.passage.text))
+
+
+def _names(held: Value, value: Value) -> bool:
+    """A year alone does not name a day in it."""
+    vaguer = isinstance(held, Date) and isinstance(value, Date) and value.month and not held.month
+    return compatible(value, held) and not vaguer
 
 
 def _by_denial(leading: Camp, others: list[Candidate], judges: Judges) -> list[Camp]:

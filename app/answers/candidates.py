@@ -8,12 +8,13 @@ from functools import cache
 from importlib.resources import files
 
 from app.answers.question import Question
-from app.answers.ranking import Ranked, Window, has_header, search_terms
+from app.answers.ranking import Ranked, Window, has_header, is_bare_reply, search_terms
 from app.answers.short_answers import ShortAnswer, short_answer
 from app.judges.panel import Judges
 from app.judges.reader import Reading
 from app.sources.source import Passage
-from app.text.negation import unasserted
+from app.text.negation import negations, unasserted
+from app.text.values import Date, Quantity
 
 _READ_WINDOWS = 12
 _HOPELESS = -7.0  # a relevance below which reading is wasted
@@ -46,6 +47,11 @@ class Candidate:
         if self.features is None:
             return self.strength
         return sigmoid(4 * self.features["reading"] + 2.5 * self.features["relevance"] - 7)
+
+    @property
+    def is_aside(self) -> bool:
+        """The reader found something in it, but by itself it has nothing to do with the query."""
+        return self.features is not None and self.features["relevance_alone"] * 10 < _HOPELESS
 
     @property
     def voice(self) -> str:
@@ -103,7 +109,19 @@ def _by_both(question: Question, ranked: list[Ranked], judges: Judges) -> list[C
     relevant = (
         one for one in _by_relevance(question, ranked[:_SKIMMED_WINDOWS], judges) if one.passage not in strong
     )
-    return read + [replace(one, strength=one.strength * share) for one in relevant]
+
+    def worth(one: Candidate) -> float:
+        return _UNREAD_THING if not strong and _states_a_figure(question, one.passage.text) else share
+
+    return read + [replace(one, strength=one.strength * worth(one)) for one in relevant]
+
+
+def _states_a_figure(question: Question, text: str) -> bool:
+    """Of the kind asked for. The reader can miss one in a sentence that shares no word with the query."""
+    if question.wanted not in ("date", "quantity") or unasserted(text) or negations(text):
+        return False
+    kind = Date if question.wanted == "date" else Quantity
+    return any(isinstance(value, kind) for value in short_answer(question, text, 0, len(text)).values)
 
 
 def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
@@ -113,7 +131,7 @@ def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> lis
         for entry, reading in zip(ranked, readings, strict=True)
         if (found := _locate(question, entry.window, reading))
     ]
-    alone = judges.relevance([(question.text, passage.text) for _, _, passage, _ in located])
+    alone = judges.relevance([(question.text, _with_its_question(passage)) for _, _, passage, _ in located])
     candidates = [
         Candidate(
             passage,
@@ -144,9 +162,20 @@ def _locate(question: Question, window: Window, reading: Reading) -> tuple[Passa
     start, end = reading.start + shift, reading.end + shift
     passage = max(window.passages, key=lambda passage: min(end, passage.end) - max(start, passage.start))
     doubted = unasserted(passage.text)
+    if _replies_to_another(question, passage):
+        return None
     if not _can_answer(passage) or (doubted and doubted.start <= start - passage.start < doubted.end):
         return None
     return passage, short_answer(question, passage.text, max(0, start - passage.start), end - passage.start)
+
+
+def _with_its_question(passage: Passage) -> str:
+    return f"{passage.context} {passage.text}" if is_bare_reply(passage) else passage.text
+
+
+def _replies_to_another(question: Question, passage: Passage) -> bool:
+    theirs = set(search_terms(passage.context))
+    return is_bare_reply(passage) and 2 * len(theirs & question.terms) < min(len(theirs), len(question.terms))
 
 
 def _weighed(candidate: Candidate, everyone: list[Candidate]) -> Candidate:

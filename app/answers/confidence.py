@@ -71,8 +71,12 @@ def _support(draft: Draft) -> tuple[float | None, str]:
     return share, f"{supported} of {len(draft.claims)} claims are supported by a quote."
 
 
+def _confirmations(draft: Draft) -> int:
+    return voices(draft.agreeing) or max(voices(claim.cited) for claim in draft.claims)
+
+
 def _corroboration(draft: Draft) -> tuple[float | None, str]:
-    count = voices(draft.agreeing) or max(voices(claim.cited) for claim in draft.claims)
+    count = _confirmations(draft)
     value = _CORROBORATION[min(count, len(_CORROBORATION) - 1)]
     if count > 1:
         return value, f"{count} independent sources give this answer."
@@ -121,6 +125,7 @@ def _caps(draft: Draft, timely: bool, judged: bool) -> list[tuple[float, str]]:
         (timely and any(map(outdated_by, draft.disputes)), _BELOW_MEDIUM, "A newer source says otherwise."),
         (not judged, _BELOW_MEDIUM, "The judges do not read this language, so only words were matched."),
         (_LIKELY_ANSWER <= certainty < _CLEAR_ANSWER, _BELOW_HIGH, "No source answers the query squarely."),
+        (certainty < _CLEAR_ANSWER and _confirmations(draft) < 2, _BELOW_MEDIUM, ""),
         (certainty < _LIKELY_ANSWER, _BELOW_MEDIUM, "The sources may speak of something near to the query."),
     ]
     return [(cap, reason) for applies, cap, reason in caps if applies]

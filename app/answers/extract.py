@@ -30,6 +30,7 @@ _SAME_WORDS = 0.6
 _AS_GOOD = 0.2
 _SPEAKERS = 3
 _FRAGMENT_CERTAINTY = 0.7  # the words that are missing could change it
+_ASIDE_CERTAINTY = 0.5
 _CORROBORATES = 0.3
 
 
@@ -52,6 +53,8 @@ class Extractor:
         draft.certainty = max(camps[0].speaker.strength, camps[0].speaker.directness)
         if not self._best_put(camps[0]).whole:
             draft.certainty = min(draft.certainty, _FRAGMENT_CERTAINTY)
+        if all(member.is_aside for member in camps[0].members):
+            draft.certainty = min(draft.certainty, _ASIDE_CERTAINTY)
         return draft
 
     def _one_side(self, candidates: list[Candidate], camp: Camp, brief: bool) -> Draft:
@@ -67,6 +70,8 @@ class Extractor:
         for candidate in candidates:
             if brief or len(chosen) == _MOST_SENTENCES or candidate.strength < share * camp.speaker.strength:
                 break
+            if candidate.is_aside:
+                continue
             added = quotation(candidate)
             fits = added.length + sum(earlier.length for earlier in chosen) <= _MOST_WORDS
             # Saying the same value again in other words is a repeat too.

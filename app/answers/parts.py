@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.answers.camps import find_camps
-from app.answers.candidates import find_candidates
+from app.answers.candidates import Candidate, find_candidates
 from app.answers.draft import Draft, voices
 from app.answers.extract import ANSWERS, Extractor
 from app.answers.listing import listed_answer
@@ -14,6 +14,7 @@ from app.judges.panel import Judges
 from app.text.escape import escape_markdown, one_line
 
 _PARTLY_ANSWERED = 0.5  # a certainty that gives low confidence
+_GUESS = 0.3  # the directness below which the reader only points at some name
 
 
 class Part:
@@ -23,13 +24,20 @@ class Part:
         self._passages, self._judges = verifier.passages, judges
         self._candidates = find_candidates(question, self.ranked, judges)
         camps = find_camps(question, self._candidates, judges)
-        self._camps = camps if camps and camps[0].speaker.strength >= ANSWERS else []
+        self._camps = camps if camps and _answers(question, camps[0].speaker, self._candidates) else []
         self._extractor = Extractor(question, verifier, judges)
         self.disputes = self._extractor.disputes(self._camps)
 
     def draft(self, *, brief: bool) -> Draft:
         listed = None if self.disputes else listed_answer(self.question, self._passages, self._judges)
         return listed or self._extractor.draft(self._candidates, self._camps, brief=brief)
+
+
+def _answers(question: Question, lead: Candidate, candidates: list[Candidate]) -> bool:
+    """Any page on the subject has names, so for a person or a place the reader must be surer."""
+    best_read = max((one.directness for one in candidates if one.answer), default=0)
+    guessed = lead.answer is not None and question.wanted in ("person", "place") and best_read < _GUESS
+    return lead.strength >= ANSWERS and not guessed
 
 
 def joined(parts: Sequence[Part]) -> Draft:

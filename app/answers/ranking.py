@@ -15,6 +15,7 @@ from app.text.words import terms
 _WINDOW_CHARACTERS = 330
 _TITLE_CHARACTERS = 120
 _JUDGED_WINDOWS = 48
+_BARE_REPLY_WORDS = 4
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}")
 IRRELEVANT = -12.0
 
@@ -62,6 +63,11 @@ def has_header(passage: Passage) -> bool:
     return is_table_row(passage) and " | " in passage.context
 
 
+def is_bare_reply(passage: Passage) -> bool:
+    """As on a quiz page, where a name by itself belongs to the question before it."""
+    return passage.context.endswith("?") and len(passage.text.split()) <= _BARE_REPLY_WORDS
+
+
 def rank(question: Question, passages: Sequence[Passage], judges: Judges) -> list[Ranked]:
     """Every window, the most relevant first. Only the best by their words are shown to the judge."""
     windows = list(_windows(passages))
@@ -84,8 +90,9 @@ def _windows(passages: Sequence[Passage]) -> Iterator[Window]:
     for _, of_one_source in groupby(passages, key=lambda passage: passage.source.id):
         held: list[Passage] = []
         for passage in of_one_source:
-            # The reader cannot tell the rows of a table apart, so each is read alone under the header.
+            # The reader cannot tell the rows of a table or the entries of a quiz apart, so each is read alone.
             apart = held and (has_header(passage) or has_header(held[-1]))
+            apart = apart or (held and is_bare_reply(held[-1]) and passage.text.endswith("?"))
             if apart or (held and passage.end - held[0].start > _WINDOW_CHARACTERS):
                 yield Window(tuple(held))
                 held = []

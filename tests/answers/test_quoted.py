@@ -232,3 +232,40 @@ PIECES = [
 def test_no_mix_of_debris_breaks_the_contract(judges, texts):
     result = asyncio.run(ask(Run(Settings(), judges), WHEN, *texts))
     assert result.answered == bool(result.citations)
+
+
+async def test_on_a_quiz_page_a_bare_name_answers_only_the_question_before_it(run):
+    quiz = "Who conquered the Ulmark? Hanno Cortain. Who designed the Zorvath bridge? Ines Pell."
+    other = "Who founded the Kell academy? Marcus Aurel. The Zorvath bridge has a fine design."
+
+    assert "Ines Pell" in (await ask(run, "Who designed the Zorvath bridge?", quiz, other)).claims[0].text
+    assert not (await ask(run, "Who designed the Zorvath bridge?", other)).answered
+
+
+async def test_the_same_words_around_another_value_are_a_disagreement(run):
+    counted = (
+        "Kell is a city in Ulmark. The population was {} at the 2010 census, down from {} at the 2000 census."
+    )
+    result = await ask(
+        run, "What is the population of Kell, Ulmark?", counted.format(910, 980), counted.format(4100, 4300)
+    )
+    assert [position.citations for position in result.disagreements[0].positions] == [[1], [2]]
+
+
+async def test_a_page_that_gives_another_day_does_not_agree_because_of_the_year(run):
+    result = await ask(
+        run,
+        "What is the birth date of Ines Pell?",
+        "Ines Pell was born on 15 May 1885 in Kell.",
+        "Ines Pell, engineer (1885-1955). Date of birth 22 October 1900. Date of death 8 July 1955.",
+    )
+    assert len(result.disagreements[0].positions) == 2
+
+
+async def test_a_name_that_merely_stands_near_the_subject_is_no_answer(run):
+    result = await ask(
+        run,
+        "Who plays Orla in Crowns of Ulmark?",
+        "Fans of Crowns of Ulmark prefer Orla to Queen Ysa.",
+    )
+    assert not result.answered
