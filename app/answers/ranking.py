@@ -90,7 +90,7 @@ def _windows(passages: Sequence[Passage]) -> Iterator[Window]:
     for _, of_one_source in groupby(passages, key=lambda passage: passage.source.id):
         held: list[Passage] = []
         for passage in of_one_source:
-            # The reader cannot tell the rows of a table or the entries of a quiz apart, so each is read alone.
+            # The reader mixes up the rows of a table and the entries of a quiz, so each is read alone.
             apart = held and (has_header(passage) or has_header(held[-1]))
             apart = apart or (held and is_bare_reply(held[-1]) and passage.text.endswith("?"))
             if apart or (held and passage.end - held[0].start > _WINDOW_CHARACTERS):
