@@ -13,6 +13,7 @@ from app.llm.optional_as_null import Schema, all_required, restored
 
 _MAX_NODES = 1_000  # references are written out, which can multiply a schema
 _MAX_DEPTH = 20
+_MAX_MIN_LENGTH = 500  # a grammar spells out every character of it
 _STRUCTURE = {
     "type",
     "properties",
@@ -146,6 +147,7 @@ class _Lowering:
                 lowered = _opened(lowered)
         bounds = {
             "array": ("minItems", "maxItems"),
+            "string": ("minLength",) if schema.get("minLength", 0) <= _MAX_MIN_LENGTH else (),
             "integer": ("minimum", "maximum"),
             "number": ("minimum", "maximum"),
         }
@@ -172,8 +174,13 @@ class _Lowering:
         }
 
     def _other_values(self, schema: Schema, depth: int) -> Schema | bool:
-        """The keys are left free, so a value may follow the schema of any pattern."""
-        allowed = [*schema.get("patternProperties", {}).values(), schema.get("additionalProperties", False)]
+        """The keys are left free, so a value may follow the pattern's schema or that of the others."""
+        patterns = schema.get("patternProperties", {})
+        if len(patterns) > 1:
+            return True  # a key may match two, and need the properties of both
+        # A plain map means its pattern for every key. Beside other rules, a pattern is for some keys only.
+        is_map = schema.keys().isdisjoint({"properties", "unevaluatedProperties", *_CONDITIONS})
+        allowed = [*patterns.values(), schema.get("additionalProperties", not is_map)]
         branches = [self.node(each, depth) for each in allowed if each is not False]
         return _union(branches) if branches and all(branches) else True
 

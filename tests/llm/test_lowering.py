@@ -40,6 +40,12 @@ INEXPRESSIBLE = [
         {"a": [{"c": 1}]},
     ),
     (MAP | {"additionalProperties": {"type": "integer"}}, {"x": {"path": "/"}, "y": 1}),
+    (MAP | {"unevaluatedProperties": {"type": "integer"}}, {"y": 1}),
+    (MAP | record(a=TEXT), {"y": 1}),
+    (
+        {"type": "object", "patternProperties": {".": record(["a"], a=TEXT), "^x": record(["b"], b=TEXT)}},
+        {"x": {"a": "1", "b": "2"}},
+    ),
     (MAP | {"additionalProperties": True}, {"y": [1]}),
     (record(pair={"type": "array", "items": [TEXT, {"type": "integer"}]}), {"pair": ["a", 1]}),
     ({"type": "array", "items": TEXT}, ["a"]),
@@ -79,6 +85,12 @@ def test_a_property_is_not_taken_for_a_keyword():
     names = ["type", "title", "minimum", "$ref", "properties", "enum"]
     schema = record(names, **dict.fromkeys(names, TEXT))
     assert lower(schema, CLOSED).schema == schema | {"additionalProperties": False}
+
+
+@pytest.mark.parametrize(("length", "sent"), [(20, True), (5_000, False)])
+def test_a_least_length_is_sent_unless_its_grammar_would_be_huge(length, sent):
+    lowered = lower(record(a=TEXT | {"minLength": length}), Dialect(bounds=frozenset({"minLength"})))
+    assert ("minLength" in lowered.schema["properties"]["a"]) == lowered.exact == sent
 
 
 def test_references_are_written_out():

@@ -136,3 +136,10 @@ def test_a_model_is_held_to_give_an_enum_its_values():
     assert not jsonschema_rs.is_valid(held_to, proposal)
     choice["enumValues"] = ["long", "short"]
     jsonschema_rs.validate(held_to, proposal)
+
+
+async def test_a_blank_name_is_called_that(proposing):
+    proposal = alpha_only()
+    proposal["universe"]["existing"][0]["name"] = " "
+    outcome = await proposing(original_proposal=proposal)
+    assert outcome.errors == [("/universe/existing/0/name", '"name" must not be blank.')]

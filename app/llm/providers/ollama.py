@@ -19,7 +19,7 @@ class Ollama:
         self.base_url = _address((settings.ollama_host or "127.0.0.1").strip())
         self.key: str | None = None
         self.dialect = Dialect(
-            bounds=frozenset({"minItems", "maxItems"}), open_values=True, shown_to_model=False
+            bounds=frozenset({"minItems", "maxItems", "minLength"}), open_values=True, shown_to_model=False
         )
 
     def call(self, model: str, prompt: Prompt) -> Call:

@@ -91,6 +91,8 @@ def demand(error: ValidationError, schema: Schema) -> str:
             return f"must not have the property {shown(inner.instance)}: a name {demand(inner, schema)}"
         case Kind.FalseSchema():
             return "must be left out"
+        case Kind.Pattern(r"\S"):
+            return "must not be blank"
         case Kind.Pattern(pattern):
             return f"must match the pattern {pattern}, which {shown(value)} does not"
         case Kind.BacktrackLimitExceeded():
