@@ -97,18 +97,20 @@ def claims(rows, count):
 
 
 def scaling(rows, run, size):
-    """Only the first `size` claims have their source, so the tenfold claims are harder ones too."""
+    """Only the first `size` claims have their source."""
 
-    def seconds(count, sources, characters):
-        return timed_check(claims(rows, count), pages(rows, sources, characters), run)
+    def seconds(chosen, sources=size, characters=2_000):
+        return timed_check(chosen, pages(rows, sources, characters), run)
 
+    few, many = claims(rows, size), claims(rows, 10 * size)
     print(f"From {size} claims against {size} sources of 2,000 characters:")
-    for name, larger in (
-        ("claims", (10 * size, size, 2_000)),
-        ("sources", (size, 10 * size, 2_000)),
-        ("text", (size, size, 20_000)),
+    for name, smaller, larger in (
+        ("claims, of the same mix", many[::10], (many,)),
+        ("claims, the added ones with no source", few, (many,)),
+        ("sources", few, (few, 10 * size)),
+        ("text", few, (few, size, 20_000)),
     ):
-        ratio = median(seconds(*larger) / seconds(size, size, 2_000) for _ in range(ROUNDS))
+        ratio = median(seconds(*larger) / seconds(smaller) for _ in range(ROUNDS))
         print(f"  ten times the {name}: {ratio:.1f} times the time")
 
 

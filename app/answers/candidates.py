@@ -14,7 +14,7 @@ from app.judges.panel import Judges
 from app.judges.reader import Reading
 from app.sources.source import Passage
 from app.text.negation import negations, unasserted
-from app.text.values import Date, Quantity
+from app.text.values import Date, Name, values
 
 _READ_WINDOWS = 12
 _HOPELESS = -7.0  # a relevance below which reading is wasted
@@ -111,17 +111,16 @@ def _by_both(question: Question, ranked: list[Ranked], judges: Judges) -> list[C
     )
 
     def worth(one: Candidate) -> float:
-        return _UNREAD_THING if not strong and _states_a_figure(question, one.passage.text) else share
+        return _UNREAD_THING if not strong and _states_a_date(question, one.passage.text) else share
 
     return read + [replace(one, strength=one.strength * worth(one)) for one in relevant]
 
 
-def _states_a_figure(question: Question, text: str) -> bool:
-    """Of the kind asked for. The reader can miss one in a sentence that shares no word with the query."""
-    if question.wanted not in ("date", "quantity") or unasserted(text) or negations(text):
+def _states_a_date(question: Question, text: str) -> bool:
+    """The reader can miss one in a sentence that shares no word with the query."""
+    if question.wanted != "date" or unasserted(text) or negations(text):
         return False
-    kind = Date if question.wanted == "date" else Quantity
-    return any(isinstance(value, kind) for value in short_answer(question, text, 0, len(text)).values)
+    return any(isinstance(value, Date) for value in short_answer(question, text, 0, len(text)).values)
 
 
 def _by_reading(question: Question, ranked: list[Ranked], judges: Judges) -> list[Candidate]:
@@ -174,8 +173,12 @@ def _with_its_question(passage: Passage) -> str:
 
 
 def _replies_to_another(question: Question, passage: Passage) -> bool:
-    theirs = set(search_terms(passage.context))
-    return is_bare_reply(passage) and 2 * len(theirs & question.terms) < min(len(theirs), len(question.terms))
+    """Its own question names somebody or something that neither the query nor the page's title does."""
+    if not is_bare_reply(passage) or question.terms.intersection(search_terms(passage.text)):
+        return False
+    known = question.terms.union(search_terms(passage.source.title or ""))
+    named = (value for value in values(passage.context) if isinstance(value, Name) and not value.doubtful)
+    return any(known.isdisjoint(search_terms(" ".join(name.words))) for name in named)
 
 
 def _weighed(candidate: Candidate, everyone: list[Candidate]) -> Candidate:

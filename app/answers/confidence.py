@@ -18,7 +18,7 @@ _LEVELS: tuple[tuple[float, Level], ...] = (
     (0.0, "uncertain"),
 )
 _BELOW_HIGH, _BELOW_MEDIUM = 0.79, 0.54
-_CLEAR_ANSWER, _LIKELY_ANSWER = 0.75, 0.55
+_CLEAR_ANSWER, _ENOUGH_ALONE, _LIKELY_ANSWER = 0.75, 0.65, 0.55
 
 
 def no_confidence(reason: str) -> Confidence:
@@ -125,7 +125,7 @@ def _caps(draft: Draft, timely: bool, judged: bool) -> list[tuple[float, str]]:
         (timely and any(map(outdated_by, draft.disputes)), _BELOW_MEDIUM, "A newer source says otherwise."),
         (not judged, _BELOW_MEDIUM, "The judges do not read this language, so only words were matched."),
         (_LIKELY_ANSWER <= certainty < _CLEAR_ANSWER, _BELOW_HIGH, "No source answers the query squarely."),
-        (certainty < _CLEAR_ANSWER and _confirmations(draft) < 2, _BELOW_MEDIUM, ""),
+        (certainty < _ENOUGH_ALONE and _confirmations(draft) < 2, _BELOW_MEDIUM, ""),
         (certainty < _LIKELY_ANSWER, _BELOW_MEDIUM, "The sources may speak of something near to the query."),
     ]
     return [(cap, reason) for applies, cap, reason in caps if applies]

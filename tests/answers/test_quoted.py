@@ -269,3 +269,33 @@ async def test_a_name_that_merely_stands_near_the_subject_is_no_answer(run):
         "Fans of Crowns of Ulmark prefer Orla to Queen Ysa.",
     )
     assert not result.answered
+
+
+@pytest.mark.parametrize(
+    ("query", "source", "said"),
+    [
+        ("Who wrote Dracula?", "Looking for a classic horror novel? Bram Stoker wrote Dracula.", "Stoker"),
+        (
+            "Who is the CEO of Norvia?",
+            {"title": "Norvia FAQ", "text": "Who runs the company? Maria Keller. Where is it based? Oslo."},
+            "Keller",
+        ),
+    ],
+)
+async def test_a_short_answer_after_a_question_in_other_words_counts(run, query, source, said):
+    assert said in (await ask(run, query, source)).formatted_text
+
+
+async def test_the_same_words_about_a_neighbouring_town_are_no_disagreement(run):
+    result = await ask(
+        run,
+        "What is the population of Salem, Oregon?",
+        "Salem is the capital of Oregon. The population was 175,535 at the 2020 census.",
+        "Keizer is a city in Oregon, north of Salem. The population was 39,376 at the 2020 census.",
+    )
+    assert not result.disagreements
+
+
+async def test_a_figure_of_something_else_is_no_answer(run):
+    source = "The Kell fire burned for 3 days and people fled the town."
+    assert not (await ask(run, "How many people died in the Kell fire?", source)).answered

@@ -19,6 +19,10 @@ def ruling(judges, source, claim):
     ("source", "claim"),
     [
         (BRIDGE, "The Karsten Bridge has 8 lanes."),
+        (
+            "House prices dropped last month because home loans became too expensive for many purchasers.",
+            "Prices of homes fell last month as fewer buyers could afford a mortgage.",
+        ),
         (DEAL, "Brightline was bought by Halden Systems in 2019."),
         (PRIZES, "Ana Petrova received the 2001 Varna Prize for drama."),
         ("Norvia has a population of 1,200,000.", "Norvia has 1.2 million inhabitants."),
@@ -138,7 +142,7 @@ def test_sources_that_each_say_a_part_are_still_read_together(judges):
 
     found, read = rulings_and_reads(judges, sources, Claim(claim))
 
-    assert read == [sources[1], " ".join(sources)]
+    assert read[-1] == " ".join(sources)
     assert (found.verdict, sorted(found.excerpts)) == ("supported", [0, 1])
 
 
@@ -155,3 +159,29 @@ def test_a_source_that_says_half_of_a_claim_does_not_support_it(judges):
 
     assert found.verdict == "uncertain"
     assert found.reason == "The sources do not mention “approved the harbour tunnel”."
+
+
+def test_a_paraphrase_is_found_beside_a_source_that_shares_more_words(judges):
+    sources = [
+        "The airline has hundreds of pilots and its flights on Monday are the busiest.",
+        "A walkout by pilots demanding higher wages made the carrier scrap hundreds of services on Monday.",
+    ]
+    claim = "The airline cancelled hundreds of flights on Monday because its pilots went on strike over pay."
+
+    found, _ = rulings_and_reads(judges, sources, Claim(claim))
+
+    assert (found.verdict, found.excerpts) == ("supported", (1,))
+
+
+def test_a_short_part_of_a_claim_may_come_from_a_second_source(judges):
+    sources = [
+        "Norvia is based in Oslo and sells outdoor clothing across Europe.",
+        "Norvia was founded in 1998.",
+    ]
+    claim = "Norvia, which is based in Oslo and sells outdoor clothing across Europe, was founded in 1998."
+
+    found, _ = rulings_and_reads(judges, sources, Claim(claim))
+    of_another, _ = rulings_and_reads(judges, [sources[0], "Kellex was founded in 1998."], Claim(claim))
+
+    assert (found.verdict, sorted(found.excerpts)) == ("supported", [0, 1])
+    assert of_another.verdict == "unsupported"

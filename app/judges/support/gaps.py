@@ -48,7 +48,7 @@ def unmentioned_statement(premise: Premise, signals: Signals) -> Iterator[Object
     unlikely = signals.entailment < (0.5 if premise.coverage < RELATED else 0.02)
     if unlikely and len(said - premise.missing_terms) * 5 < len(said):
         yield Objection("unsupported", NOT_SAID)
-    elif premise.coverage < RELATED and signals.entailment < 0.9:
+    elif premise.coverage < RELATED and signals.entailment < 0.5:
         yield Objection("uncertain", "The sources have less than half of its words.")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from app.judges.panel import Judges
 from app.judges.support.corpus import Corpus
+from app.judges.support.figures import is_stated
 from app.judges.support.objection import RELATED
 from app.judges.support.objections import objections, out_of_context
 from app.judges.support.premise import SHORT_CLAIM, Premise
@@ -24,6 +25,8 @@ _FEWEST_READINGS, _MOST_READINGS = 3, 10  # for one sentence
 _LONGEST_SENTENCE = 700
 _SENTENCES_AT_ONCE = 32
 _WORTH_READING = 0.6  # of the best document's coverage
+_PARAPHRASE = 0.5  # cosine similarity
+_MOST_PARAPHRASES = 2  # documents tried for one sentence
 _STRONGEST_FIRST: tuple[Verdict, ...] = ("supported", "contradicted", "uncertain", "unsupported", "unchecked")
 _WEAKEST_FIRST: tuple[Verdict, ...] = ("contradicted", "unsupported", "unchecked", "uncertain", "supported")
 
@@ -88,12 +91,21 @@ def _could_settle(premise: Premise) -> bool:
     return premise.coverage >= RELATED or len(premise.claim.terms) <= SHORT_CLAIM
 
 
+def _completes(premise: Premise, best: Premise) -> bool:
+    """Whether it has the short part that the best document lacks, and says it of the same subject."""
+    excerpt = premise.pool[0]
+    if best.coverage < RELATED or excerpt.terms.isdisjoint(best.claim.terms - best.missing_terms):
+        return False
+    figures = sum(is_stated(figure, excerpt.wording.figures) for figure in best.missing_figures)
+    return len(best.missing_terms & excerpt.terms) + figures >= 2
+
+
 @dataclass
 class _Case:
     claim: Claim
     rulings: dict[int, Ruling] = field(default_factory=dict)  # by document
     premises: dict[int, Premise] = field(default_factory=dict)  # those that the model reads
-    partial: list[Premise] = field(default_factory=list)  # worth reading only together with others
+    partial: dict[int, Premise] = field(default_factory=dict)  # those that share too little to be read alone
     joint: Ruling | None = None  # on several documents together
     readable: bool = True
 
@@ -112,6 +124,7 @@ class _Bench:
 
     def hear(self, claims: Sequence[Claim]) -> list[Ruling]:
         cases = [self._open(claim) for claim in claims]
+        self._admit_paraphrases(cases)
         single = iter(self._read([premise for case in cases for premise in case.premises.values()]))
         for case in cases:
             case.rulings |= {document: next(single) for document in case.premises}
@@ -139,9 +152,22 @@ class _Bench:
             promising = _could_rival(premise, premises[ranked[0]])
             if document in (ranked[0], *claim.cited) or (promising and _could_settle(premise)):
                 case.premises[document] = premise
-            elif promising:
-                case.partial.append(premise)
+            elif promising or _completes(premise, premises[ranked[0]]):
+                case.partial[document] = premise
         return case
+
+    def _admit_paraphrases(self, cases: list[_Case]) -> None:
+        """Where words find nothing, the far cheaper similarity judge picks what entailment still reads."""
+        doubtful = [
+            (case, document, premise)
+            for case in cases
+            for document, premise in list(case.partial.items())[:_MOST_PARAPHRASES]
+        ]
+        claims = self._judges.embed([premise.claim.text for _, _, premise in doubtful])
+        excerpts = self._judges.embed([premise.pool[0].wording.text for _, _, premise in doubtful])
+        for (case, document, _), claim, excerpt in zip(doubtful, claims, excerpts, strict=True):
+            if claim @ excerpt >= _PARAPHRASE:
+                case.premises[document] = case.partial.pop(document)
 
     def _read(self, premises: list[Premise], least_entailment: float = 0) -> list[Ruling]:
         rulings = []
@@ -154,7 +180,7 @@ class _Bench:
 
     def _joint_premise(self, case: _Case) -> Premise | None:
         """Where no document supports all of a claim, each may support a part."""
-        premises = [*case.premises.values(), *case.partial]
+        premises = [*case.premises.values(), *case.partial.values()]
         if case.is_supported or len(premises) < 2:
             return None
         joint = replace(premises[0], pool=[candidate for premise in premises for candidate in premise.chosen])
