@@ -9,6 +9,10 @@ import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
 from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+
+from app.judges.centring import SAMPLE, centre
+from app.judges.layer import Floats, Layer, norm
 
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 HEAD_FILE = "head.safetensors"
@@ -39,12 +43,15 @@ def convert(checkpoint: Path, target: Path, *, classifier: bool = False) -> None
     if family not in ("bert", "roberta", "distilbert"):
         raise ValueError(f"it is a {family} model, and only BERT, RoBERTa and DistilBERT can be read")
     weights = {
-        _bert_name(name.removeprefix(f"{family}.")): array
+        _bert_name(name.removeprefix(f"{family}.")): array.astype(np.float32)
         for name, array in load_file(checkpoint / "model.safetensors").items()
     }
     layers = config.get("num_hidden_layers") or config["n_layers"]
     if classifier and layers > 1:
         layers -= 1
+        shape = attention_heads(config), norm_epsilon(config)
+        rounded = [Layer(weights, f"encoder.layer.{number}.", *shape) for number in range(layers)]
+        centre(rounded, _embedded_sample(checkpoint, config, weights))
         weights = {
             name.replace(f"encoder.layer.{layers}.", LAST_LAYER): each for name, each in weights.items()
         }
@@ -57,7 +64,7 @@ def convert(checkpoint: Path, target: Path, *, classifier: bool = False) -> None
     spec.optimize(quantization="int8")
     spec.save(str(target))
     in_head = (LAST_LAYER, "pooler.", "classifier.")
-    head = {name: array.astype(np.float32) for name, array in weights.items() if name.startswith(in_head)}
+    head = {name: array for name, array in weights.items() if name.startswith(in_head)}
     save_file(head, target / HEAD_FILE)
     shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
     shutil.copyfile(checkpoint / "config.json", target / "checkpoint.json")
@@ -77,6 +84,24 @@ def _bert_name(name: str) -> str:
     return name
 
 
+def _embeddings(config: dict[str, Any], weights: Weights) -> tuple[Floats, Floats, Floats]:
+    """Of words, token types and positions."""
+    words = weights["embeddings.word_embeddings.weight"]
+    # RoBERTa has one token type and DistilBERT none; two rows let all three be called alike.
+    types = weights.get("embeddings.token_type_embeddings.weight", np.zeros_like(words[:1]))
+    first_position = 2 if config["model_type"] == "roberta" else 0
+    positions = weights["embeddings.position_embeddings.weight"][first_position:]
+    return words, np.resize(types, (2, words.shape[1])), positions
+
+
+def _embedded_sample(checkpoint: Path, config: dict[str, Any], weights: Weights) -> Floats:
+    tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json")).compile()
+    sample = tokenizer.encode(SAMPLE, padding=None, truncation=None)
+    words, types, positions = _embeddings(config, weights)
+    summed = words[sample.ids] + types[sample.type_ids] + positions[: len(sample.ids)]
+    return np.stack([norm(weights, "embeddings.LayerNorm", state, norm_epsilon(config)) for state in summed])
+
+
 def _encoder(config: dict[str, Any], weights: Weights, layers: int) -> Any:
     encoder = specs.TransformerEncoderSpec(
         layers,
@@ -88,13 +113,9 @@ def _encoder(config: dict[str, Any], weights: Weights, layers: int) -> Any:
         embeddings_merge=EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    words = weights["embeddings.word_embeddings.weight"]
-    # RoBERTa has one token type and DistilBERT none; two rows let all three be called alike.
-    types = weights.get("embeddings.token_type_embeddings.weight", np.zeros_like(words[:1]))
+    words, types, encoder.position_encodings.encodings = _embeddings(config, weights)
     encoder.embeddings[0].weight = words
-    encoder.embeddings[1].weight = np.resize(types, (2, words.shape[1]))
-    first_position = 2 if config["model_type"] == "roberta" else 0
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][first_position:]
+    encoder.embeddings[1].weight = types
     _fill_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"

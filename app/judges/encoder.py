@@ -13,7 +13,8 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
-from app.judges.head import Floats, Head
+from app.judges.head import Head
+from app.judges.layer import Floats
 
 __all__ = ["Encoder", "Floats", "Tokens"]
 

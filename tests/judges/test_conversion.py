@@ -4,13 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
+from app.judges.centring import centre
 from app.judges.encoder import Encoder, Tokens
+from app.judges.layer import Layer
 from app.judges.store import converted_folder
 from app.settings import Settings
 
-WIDTH, WORDS = 64, 50
+WIDTH, WORDS = 64, 30_522
 INPUTS = [Tokens(list(range(first, first + size)), [0] * size) for first, size in ((1, 1), (5, 9), (9, 30))]
 
 
@@ -27,7 +29,7 @@ def checkpoint(tmp_path, judges):
     normal = np.random.default_rng(0).normal
     weights = {
         f"embeddings.{kind}_embeddings.weight": normal(size=(rows, WIDTH))
-        for kind, rows in (("word", WORDS), ("position", WORDS), ("token_type", 2))
+        for kind, rows in (("word", WORDS), ("position", 64), ("token_type", 2))
     }
     for name, shape in linears.items():
         weights |= {f"{name}.weight": normal(0, WIDTH**-0.5, shape), f"{name}.bias": normal(0, 0.3, shape[0])}
@@ -49,12 +51,28 @@ def logits(folder):
         return np.array(encoder.run(INPUTS, encoder.classify))
 
 
-def test_the_last_layer_for_one_token_gives_the_logits_of_the_whole_model(checkpoint, tmp_path):
+def test_a_centred_classifier_with_its_last_layer_apart_gives_the_logits_of_the_whole_model(
+    checkpoint, tmp_path
+):
     whole = converted_folder(checkpoint, tmp_path / "whole")
     split = converted_folder(checkpoint, tmp_path / "split", classifier=True)
 
     assert (split / "model.bin").stat().st_size < (whole / "model.bin").stat().st_size
-    assert logits(split) == pytest.approx(logits(whole), abs=0.07)  # what int8 loses
+    assert np.abs(logits(split) - logits(whole)).mean() < 0.045  # what int8 loses
+
+
+def test_centring_changes_no_output_and_shrinks_what_is_rounded(checkpoint):
+    weights = load_file(f"{checkpoint}/model.safetensors")
+    weights["encoder.layer.0.attention.output.LayerNorm.bias"][3] = 20
+    layer = Layer(weights, "encoder.layer.0.", heads=4, epsilon=1e-12)
+    sample, states = np.random.default_rng(1).normal(size=(2, 12, WIDTH)).astype(np.float32)
+    before = layer.attend(states)
+    output = layer.feed_forward(before)
+
+    centre([layer], sample)
+
+    assert layer.feed_forward(layer.attend(states)) == pytest.approx(output, abs=1e-4)
+    assert np.abs(layer.attend(states)).max() < np.abs(before).max() / 3
 
 
 def test_a_classifier_that_was_stored_whole_is_not_fetched_again(checkpoint, tmp_path):
