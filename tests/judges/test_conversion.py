@@ -2,6 +2,7 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import ctranslate2
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -51,14 +52,20 @@ def logits(folder):
         return np.array(encoder.run(INPUTS, encoder.classify))
 
 
-def test_a_centred_classifier_with_its_last_layer_apart_gives_the_logits_of_the_whole_model(
-    checkpoint, tmp_path
-):
+@pytest.fixture
+def in_float32(monkeypatch):
+    """Rounding to int8 would hide a small fault."""
+    encoder, spec = ctranslate2.Encoder, ctranslate2.specs.TransformerEncoderModelSpec
+    monkeypatch.setattr(spec, "optimize", lambda self, quantization, real=spec.optimize: real(self))
+    monkeypatch.setattr(ctranslate2, "Encoder", lambda path, **_: encoder(path, compute_type="float32"))
+
+
+def test_a_classifier_gives_the_logits_of_the_whole_model(checkpoint, in_float32, tmp_path):
     whole = converted_folder(checkpoint, tmp_path / "whole")
     split = converted_folder(checkpoint, tmp_path / "split", classifier=True)
 
     assert (split / "model.bin").stat().st_size < (whole / "model.bin").stat().st_size
-    assert np.abs(logits(split) - logits(whole)).mean() < 0.045  # what int8 loses
+    assert logits(split) == pytest.approx(logits(whole), abs=0.002)
 
 
 def test_centring_changes_no_output_and_shrinks_what_is_rounded(checkpoint):

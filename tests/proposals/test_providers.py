@@ -59,3 +59,18 @@ async def test_a_real_model_fills_in_a_schema(judges, ollama_server):  # noqa: F
     async with httpx.AsyncClient() as client:
         result = await propose(request, run_with(client, judges, request, **ollama_server.settings()))
     assert result.final_proposal == {"day": "Friday"}
+
+
+@pytest.mark.ollama
+async def test_a_real_model_repairs_a_proposal(judges, ollama_server):  # noqa: F811
+    properties = {"room": {"type": "string"}, "day": {"enum": ["Monday", "Friday"]}}
+    request = ProposalRequest(
+        idea="Meet on Friday in the library.",
+        schema={"type": "object", "required": ["room", "day"], "properties": properties},
+        original_proposal={"room": "library"},
+        temperature=0,
+        max_output_tokens=40,
+    )
+    async with httpx.AsyncClient() as client:
+        result = await propose(request, run_with(client, judges, request, **ollama_server.settings()))
+    assert (result.final_proposal, result.repair_attempts) == ({"room": "library", "day": "Friday"}, 1)
