@@ -5,12 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 
 from tests.servers import free_port
+from tests.service.processes import answers
 
 
 @contextmanager
@@ -26,18 +27,12 @@ def service():
             httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=180, trust_env=False) as client,
         ):
             try:
-                while not _is_ready(client):
+                while not answers(f"http://127.0.0.1:{port}/readyz"):
                     assert process.poll() is None, "The service did not start."
                     time.sleep(0.05)
                 yield client, process
             finally:
                 process.terminate()
-
-
-def _is_ready(client):
-    with suppress(httpx.TransportError):
-        return client.get("/readyz").is_success
-    return False
 
 
 def seconds_over_http(client, body, *, cached=False, path="/v1/answers"):

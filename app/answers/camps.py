@@ -103,14 +103,15 @@ def _says_only_that(question: Question, candidate: Candidate) -> bool:
 
 def _same_but_for_answer(question: Question, a: Candidate, b: Candidate) -> bool:
     """Two pages on one subject that put different values between the same words, as a stale copy does."""
-    if a.passage.source.page == b.passage.source.page or not (a.answer and b.answer):
+    if a.passage.source.page == b.passage.source.page:
+        return False
+    if not (a.answer and b.answer and a.answer.excludes(b.answer)):
         return False
     ours, theirs = (terms(one.surroundings) for one in (a, b))
     frame = _frame(a.passage.text, a.answer.text)
     return (
         question.terms.intersection(ours) == question.terms.intersection(theirs)
         and question.terms.isdisjoint(ours[:1]) == question.terms.isdisjoint(theirs[:1])  # their subjects
-        and a.answer.excludes(b.answer)
         and frame == _frame(b.passage.text, b.answer.text)
         and not question.terms.isdisjoint(terms(" ".join(frame)))
     )
