@@ -1,11 +1,16 @@
 """Removes what a reader of the page would not have seen. Code, and text that is clean, stay as they are."""
 
+import csv
 import html
+import io
+import json
 import re
+from contextlib import suppress
 from html.entities import html5
 
 from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
+from app.sources.markup import HEADINGS, as_markdown, parse
 
 _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -27,10 +32,15 @@ _TAG = re.compile(
     re.I,
 )
 _HIDDEN_START = re.compile(r"<(script|style)\b[^<>]{0,500}>|<!--", re.I)
+_STRUCTURE = re.compile(r"<(/?)(table|[ou]l)(?:\s[^<>]{0,2000})?>", re.I)
+_CODE_IN_MARKUP = "\ue002"
 _MOST_PASSES = 6
 
 
 def clean_text(text: str) -> str:
+    text = _visible(text)
+    if _is_json(text) or _is_delimited(text):
+        return text.strip("\n ")
     # Removing one kind of debris can lay bare another, as with `&#91;7&#93;`.
     for _ in range(_MOST_PASSES):
         cleaned = _clean_once(text)
@@ -46,6 +56,48 @@ def clean_line(text: str | None) -> str | None:
     return " ".join(_visible(plain).split()) or None
 
 
+def _is_json(text: str) -> bool:
+    """True for JSON Lines too."""
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    for values in ([text], text.strip().split("\n")):
+        with suppress(ValueError, RecursionError):
+            if all(isinstance(json.loads(value), dict | list) for value in values):
+                return True
+    return False
+
+
+def _is_delimited(text: str) -> bool:
+    """True when the first lines have as many fields each, parted as prose never is."""
+    head = text.lstrip("\n ")[:20_000]
+    for delimiter in "\t;,":
+        if re.search(rf"{delimiter}[^ \n]", head.partition("\n")[0]):
+            rows = [row for row in csv.reader(io.StringIO(head), delimiter=delimiter) if row]
+            rows = rows[:-1] if len(text) > 20_000 else rows
+            is_header = len(rows) > 1 and all(len(name) <= 80 and "<" not in name for name in rows[0])
+            if is_header and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
+                return True
+    return False
+
+
+def _with_tables_and_lists(text: str) -> str:
+    """Returns the text with each whole HTML table or list as Markdown."""
+    kept, done, start = [], 0, 0
+    opened: list[str] = []
+    for tag in _STRUCTURE.finditer(text):
+        if not tag[1]:
+            start = start if opened else tag.start()
+            opened.append(tag[2].lower())
+        elif opened and opened.pop() == tag[2].lower() and not opened:
+            markup = text[start : tag.end()]
+            tree, _ = parse(read_superscripts(markup).replace("\x00", _CODE_IN_MARKUP))
+            block = as_markdown(tree).replace(_CODE_IN_MARKUP, "\x00")
+            if block.count("\x00") == markup.count("\x00"):
+                kept += [text[done:start], f"\n\n{block}\n\n"]
+                done = tag.end()
+    return "".join(kept) + text[done:]
+
+
 def _clean_once(text: str) -> str:
     code: list[str] = []
 
@@ -54,7 +106,7 @@ def _clean_once(text: str) -> str:
         return "\x00"
 
     prose = _CODE.sub(set_aside, _TYPEWRITER_QUOTES.sub(r'"\1"', _visible(text).strip()))
-    cleaned = _decode_entities(_without_tags(_without_hidden(prose)))
+    cleaned = _decode_entities(_without_tags(_with_tables_and_lists(_without_hidden(prose)), headings=True))
     cleaned = _rejoin_punctuation(without_footnotes(without_markdown(cleaned)))
     if cleaned != prose:
         cleaned = _close_gaps(cleaned)
@@ -83,7 +135,7 @@ def _without_hidden(text: str) -> str:
     return "".join(kept) + text[done:]
 
 
-def _without_tags(text: str) -> str:
+def _without_tags(text: str, *, headings: bool = False) -> str:
     """`List<int>` and "the <div> element" are not markup: a tag is known, and closed or has attributes."""
     closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]} | {"br", "hr", "wbr"}
 
@@ -92,6 +144,8 @@ def _without_tags(text: str) -> str:
             return tag[0]
         if tag["cell"]:
             return " | " if tag["closing"] else ""
+        if headings and (marks := HEADINGS.get(tag["name"].lower())):
+            return "\n\n" if tag["closing"] else f"\n\n{marks} "
         return "\n" if tag["block"] else ""
 
     return _TAG.sub(replace, read_superscripts(text))

@@ -1,7 +1,7 @@
 """The paragraphs, headings, list items, table rows and code of a cleaned text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from app.text.sentences import Span, trimmed
 from app.text.words import STOP_WORDS
 
 _BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
+_HEADING = re.compile(r"#{1,6} +(?=\S)")
 _TABLE_RULE = re.compile(r"[-|: \t]+")
 _PARAGRAPH = re.compile(r"(?:\S[^\n]*+\n?[^\S\n]*+)++")
 _LINE = re.compile(r"\S[^\n]*")
@@ -51,8 +52,17 @@ def _end_of_run_in_title(text: str) -> int:
 def _text_blocks(text: str, start: int, end: int) -> Iterator[Block]:
     for paragraph in _PARAGRAPH.finditer(text, start, end):
         lines = [trimmed(text, *line.span()) for line in _LINE.finditer(text, *paragraph.span())]
-        for is_table, run in groupby(lines, lambda line: _is_row(line.of(text))):
-            yield from (_rows if is_table else _unwrapped)(text, list(run))
+        for read, run in groupby(lines, lambda line: _reader_of(line.of(text))):
+            yield from read(text, list(run))
+
+
+def _reader_of(line: str) -> Callable[[str, list[Span]], Iterator[Block]]:
+    return _headings if _HEADING.match(line) else _rows if _is_row(line) else _unwrapped
+
+
+def _headings(text: str, lines: list[Span]) -> Iterator[Block]:
+    for line in lines:
+        yield Block("prose", Span(line.end - len(line.of(text).lstrip("#").lstrip()), line.end))
 
 
 def _is_row(line: str) -> bool:

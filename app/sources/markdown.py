@@ -1,10 +1,11 @@
 """The Markdown that scrapers leave in a page's text. It is seldom well formed, so it is not parsed.
 
-Lists, tables and fences keep their marks, which show where passages begin and end. A NUL stands for a piece
+Headings, lists, tables and fences keep their marks, which show its structure. A NUL stands for a piece
 of code that has been set aside, and is never removed.
 """
 
 import re
+from collections.abc import Sequence
 
 FENCED_CODE = re.compile(r"(?ms:^[ ]{0,8}(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]{0,8}(?P=fence)[`~]*|\Z))")
 
@@ -18,9 +19,13 @@ _BARE_IMAGE = re.compile(r"!\[[^\[\]\x00]{0,500}\]")
 _BARE_LINK = re.compile(r"\[(?!\.\.\.\]|…\]|\d{1,3}\])([^\[\]]{0,500})\]")
 _LINE_OF_BARE_LINK = re.compile(r"(?m)^(?:[*-] )?\[[^\[\]\n]{0,200}\] ?$")
 _HEADING = re.compile(
-    r"(?m)(?:^ {0,3}(?:#{2,6}|#(?= [^a-z]))|(?<![#\n])#{2,6}(?= [A-Z0-9*])|(?<=[.!?] )#(?= [a-z]{0,9}[A-Z]))"
-    r" +((?:(?!#+ |\. [A-Z#>|])[^\n]){1,200}+(?:\. |$|(?=#+ )))?"
+    r"(?m)^ {0,3}(?P<level>#{2,6}|#(?= [^a-z])) +(?P<line>(?:(?! #+ |## )[^\n]){1,200}?(?<![. ]))(?: +#+)? *$"
+    # A scraper has run the lines together:
+    r"|(?P<marks>^ {0,3}(?:#{2,6}|#(?= [^a-z]))|(?<![#\n])#{2,6}(?= [A-Z0-9*])"
+    r"|(?<=[.!?] )#(?= [a-z]{0,9}[A-Z]))"
+    r" +(?P<title>(?:(?!#+ |\. [A-Z#>|])[^\n]){1,200}+(?:\. |$|(?=#+ )))?"
 )
+_UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))([^\W_][^\n|]{0,119}(?<![.:,]))\n(?:(=){3,}|-{3,}) *(?=\n|\Z)")
 _STRONG = re.compile(r"(?<![\w*])\*{2,4}(?=[^\s*])([^*\n]{1,500})(?<=\S)\*{2,4}")
 _EMPHASIS = re.compile(r"(?<![\w*)\\])\*(?=[^\W_]|[\"“])([^*\n]{1,300})(?<=[^\s(/\\])\*(?![\w*])")
 _UNDERSCORED = re.compile(r"(?<![\w/\\])(__?)([^\W_]{1,40} [^_\n]{1,300})(?<=\S)\1(?!\w)")
@@ -29,12 +34,25 @@ _QUOTE_MARK = re.compile(r"(?m)(?:^|(?<=\. ))(?:> ){1,9}(?=[A-Z\"“])")
 _EMPTY_LINE = re.compile(r"(?m)^ {0,8}(?:[-*_=]{3,}|[*+-]|#{1,6}) *$")
 
 
+def pipe_table(rows: Sequence[Sequence[str]]) -> str:
+    """Returns the rows as a Markdown table, with the first as its header and without the empty ones."""
+    width = max(map(len, rows))
+
+    def line(row: Sequence[str]) -> str:
+        cells = [" ".join(cell.split()).replace("|", "\\|") for cell in row]
+        return f"| {' | '.join(cells + [''] * (width - len(row)))} |"
+
+    return "\n".join([line(rows[0]), "|" + "---|" * width, *(line(row) for row in rows[1:] if any(row))])
+
+
 def without_markdown(text: str) -> str:
     # Looking for a mark first is many times quicker than running its pattern over a long text.
     if "](" in text:
         text = _LINK.sub(_link_text, _IMAGE.sub("", text))
     if "![]" in text or len(_LINE_OF_BARE_LINK.findall(text)) >= 3:
         text = _without_bare_links(text)
+    if "\n===" in text or "\n---" in text:
+        text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
     if "# " in text:
         text = _HEADING.sub(_heading_apart, text)
     for mark, pattern, kept in (
@@ -50,8 +68,9 @@ def without_markdown(text: str) -> str:
 
 
 def _heading_apart(heading: re.Match[str]) -> str:
-    title = (heading[1] or "").removesuffix(". ").strip()  # a scraper's full stop between two lines
-    return f"\n\n{title}\n\n" if title else "\n\n"
+    # A scraper puts a full stop between two lines.
+    title = (heading["line"] or heading["title"] or "").removesuffix(". ").strip()
+    return f"\n\n{(heading['level'] or heading['marks']).strip()} {title}\n\n" if title else "\n\n"
 
 
 def _link_text(link: re.Match[str]) -> str:
@@ -64,4 +83,4 @@ def _without_bare_links(text: str) -> str:
     text = _BARE_LINK.sub(r" \1", _BARE_IMAGE.sub("", text))
     text = re.sub(r"(?<=[\w,.:])\*{2,4}(?=\w)", " ", text)
     text = re.sub(r"\*{2,}", "", text)
-    return re.sub(r"(?m)^ +|(?<=\w) +(?=[,.;:](?!\S))", "", text)
+    return re.sub(r"(?m)^ ++(?![-*+] |\d+[.)] )|(?<=\w) +(?=[,.;:](?!\S))", "", text)

@@ -14,8 +14,22 @@ from app.sources.cleaning import clean_text
         ("It holds 10<sup>6</sup> litres.", "It holds 10^6 litres."),
         ("<p>Open.</p><script>track('x')</script><!-- menu -->", "Open."),
         ("See ![a map](/m.png) the [old port](https://a.example/Port_(old)).", "See the old port."),
-        ("# Ferries\nThey run **daily**, in *all* weather.", "Ferries\n\nThey run daily, in all weather."),
-        ("## Fares. # Adults. A ticket is $4. ## Pets", "Fares\n\nAdults\n\nA ticket is $4.\n\nPets"),
+        ("# Ferries\nThey run **daily**, in *all* weather.", "# Ferries\n\nThey run daily, in all weather."),
+        ("## Fares. # Adults. A ticket is $4. ## Pets", "## Fares\n\n# Adults\n\nA ticket is $4.\n\n## Pets"),
+        (
+            "Fares\n=====\nLow.\n### 2. C# Tools ###\n<h2>Pets</h2>",
+            "# Fares\n\nLow.\n\n### 2. C# Tools\n\n## Pets",
+        ),
+        (
+            "Go:<ol><li>North<ul><li>Gate `A`</li></ul></li><li><p>South</p></ol>",
+            "Go:\n\n1. North\n   - Gate `A`\n2. South",
+        ),
+        (
+            "<table><caption>Fares</caption><tr><th rowspan=2>Pier<th colspan=2>Adult<tr><th>May<th>June"
+            "<tr><td rowspan=2>North<td colspan=2>4<tr><td>5<br>net<td>a|b</table>",
+            "Fares\n| Pier | Adult May | Adult June |\n|---|---|---|\n"
+            "| North | 4 | 4 |\n| North | 5 net | a\\|b |",
+        ),
         (
             "[Home] \n[Shop] \n![] \nThe [port] opened, and**soon**grew.",
             "Home\nShop\n\nThe port opened, and soon grew.",
@@ -51,6 +65,8 @@ def test_debris_is_removed(scraped, clean):
         "2 * 3 * 4 is 24, 2**3 and 4**2 differ, and f(*args, **kwargs) calls __init__ on *.py and *.md.",
         "C# is #1 at AT&T: see https://a.example/?a=1&copy=2.",
         "Two spaces.  Then more.\n\n- An item\n  - Another\n\n| a | b |\n|---|---|\n| 1 | 2 |",
+        '{"tags": [1], "note": "**new** <b>pier</b>",\n  "sizes":  [3]}',
+        "pier,note\nNorth,*old* [2]\nSouth,a &amp; b",
         "A family 👨‍👩‍👧 and می‌خواهم.",
     ],
 )

@@ -144,7 +144,7 @@ def test_a_page_is_reduced_to_its_main_text(read):
     )
     found = passages(source)
     assert (source.title, source.published_at) == ("Pier & café", date(2020, 3, 4))
-    assert source.text.startswith(f"North pier\n\n{story.strip()}\n\nIt opened in 1932.\n")
+    assert source.text.startswith(f"# North pier\n\n{story.strip()}\n\nIt opened in 1932.\n")
     assert (found[-1].text, found[-1].context) == ("North | 310", "Pier | Metres")
 
 
@@ -154,7 +154,7 @@ def test_a_page_is_reduced_to_its_main_text(read):
         ("It is <b>old</b>,\n  and a &lt; b.", "It is old, and a < b."),
         (
             "<h2>Piers</h2><ul><li>North</li><li>South</li></ul><style>p {}</style>",
-            "Piers\n\n- North\n- South",
+            "## Piers\n\n- North\n- South",
         ),
         (
             "<p>Use <code>a.[1]</code>:</p><pre><code>if a:\n  b()</code></pre>",

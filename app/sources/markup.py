@@ -1,0 +1,189 @@
+"""HTML as Markdown that keeps its headings, lists, tables and code."""
+
+import re
+from typing import Any
+
+from app.sources.markdown import pipe_table
+
+HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_SPACE = re.compile(r"\s+")
+_BLOCKS = "p div section article blockquote dl table caption tr figure header footer aside"
+_LINES = "br dt dd td th"
+_BREAKS = dict.fromkeys(_BLOCKS.split(), "\n\n") | dict.fromkeys(_LINES.split(), "\n")
+_WIDEST_SPAN = 100
+
+
+def parse(markup: str) -> tuple[Any, bool]:
+    """Returns the tree, or None if it is empty, and whether the markup could be read to its end."""
+    from lxml import etree
+    from lxml.html import HTMLParser, document_fromstring
+
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    try:
+        tree = document_fromstring(markup.encode(errors="replace"), parser)
+    except etree.ParserError:
+        return None, True
+    _as_displayed(tree)
+    return tree, not parser.error_log.filter_from_fatals()
+
+
+def _as_displayed(tree: Any) -> None:
+    """Line breaks in markup are spaces. Control characters go too: lxml fails when it has to move them."""
+    preformatted = set(tree.xpath("//pre//*"))
+    for element in tree.iter():
+        text, tail = (_NOT_XML.sub("", piece or "") for piece in (element.text, element.tail))
+        if element not in preformatted:
+            tail = _SPACE.sub(" ", tail)
+            text = text if element.tag == "pre" else _SPACE.sub(" ", text)
+        element.text, element.tail = text or None, tail or None
+
+
+def as_markdown(root: Any) -> str:
+    from lxml import etree
+
+    writer = _Writer()
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            writer.close(element)
+            writer.write(element.tail if element is not root else None)
+        elif whole := _whole_block(element):
+            writer.pending = "\n\n"
+            writer.write(whole)
+            writer.pending = "\n\n"
+            walk.skip_subtree()
+        else:
+            writer.open(element)
+            writer.write(element.text)
+    return re.sub(r"(?m) $", "", "".join(writer.pieces)).strip()
+
+
+class _Writer:
+    """Holds a break and a list's mark back until text follows, so that empty elements leave no trace."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.pending = ""
+        self._mark = ""
+        self._lists: list[int | None] = []  # the next number of each open list; None for bullets
+        self._indents: list[str] = []  # of each open item's text
+
+    def write(self, text: str | None) -> None:
+        if self.pending:
+            text = (text or "").lstrip(" ")
+        if not text:
+            return
+        if self.pending:
+            self.pieces += [self.pending, self._mark or self._indent]
+        self.pieces.append(text)
+        self.pending = self._mark = ""
+
+    def open(self, element: Any) -> None:
+        if element.tag in ("ul", "ol"):
+            self._break("\n\n")
+            self._lists.append(_number(element.get("start"), 1) if element.tag == "ol" else None)
+        elif element.tag == "li":
+            number = self._lists[-1] if self._lists else None
+            if number is not None:
+                self._lists[-1] = number + 1
+            self._break("\n")
+            self._mark = self._indent + ("- " if number is None else f"{number}. ")
+            self._indents.append(" " * min(len(self._mark), 40))
+        elif element.tag == "code":
+            self.write("`")
+        elif element.tag in _BREAKS:
+            self._break("\n\n" if element.tag == "br" and self.pending else _BREAKS[element.tag])
+
+    def close(self, element: Any) -> None:
+        if element.tag in ("ul", "ol"):
+            self._lists.pop()
+            self._break("\n\n")
+        elif element.tag == "li":
+            self._indents.pop()
+            self._mark = ""
+            self._break("\n")
+        elif element.tag == "code":
+            self.write("`")
+        elif element.tag in _BREAKS:
+            self._break(_BREAKS[element.tag])
+
+    @property
+    def _indent(self) -> str:
+        return self._indents[-1] if self._indents else ""
+
+    def _break(self, lines: str) -> None:
+        self.pending = max(self.pending, "\n" if self._indents else lines)
+
+
+def _whole_block(element: Any) -> str:
+    if element.tag == "pre":
+        return f"```\n{element.text_content().strip(chr(10))}\n```"
+    if element.tag in HEADINGS:
+        title = _one_line(element)
+        return title and f"{HEADINGS[element.tag]} {title}"
+    return _table(element) if element.tag == "table" and holds_data(element) else ""
+
+
+def holds_data(table: Any) -> bool:
+    """False for a table that only lays out a page."""
+    in_cells = "./tr/td|./*/tr/td"
+    blocks = (block for cell in table.xpath(in_cells) for block in cell.iter("table", "h1", "h2", "pre"))
+    rows = table.xpath("./tr|./*/tr")
+    return (
+        table.get("role") != "presentation"
+        and len(rows) > 1
+        and any(len(row) > 1 for row in rows)
+        and next(blocks, None) is None
+    )
+
+
+def _table(table: Any) -> str:
+    rows = [row for row in table.xpath("./tr|./*/tr") if len(row)]
+    captions = [_one_line(caption) for caption in table.iterchildren("caption")]
+    while len(rows[0]) == 1:  # a title across the table
+        captions.append(_one_line(rows.pop(0)))
+    grid = _grid(rows)
+    depth = next((place for place, row in enumerate(rows) if not _is_header(row)), 0)
+    if not depth and [cell.tag for cell in rows[0]] != ["th", "td"]:  # a label and its value are no header
+        depth = 1
+    width = max(map(len, grid))
+    header = [
+        " ".join(dict.fromkeys(row[column] for row in grid[:depth] if row[column:] and row[column]))
+        for column in range(width)
+    ]
+    return "\n".join(filter(None, [*captions, pipe_table([header, *grid[depth:]])]))
+
+
+def _is_header(row: Any) -> bool:
+    if row.getparent().tag == "thead":
+        return True
+    return len(row) > 1 and all(cell.tag == "th" or not cell.text_content().strip() for cell in row)
+
+
+def _grid(rows: list[Any]) -> list[list[str]]:
+    """Returns the cells' texts, with a cell that spans rows or columns repeated in each."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    for place, row in enumerate(rows):
+        column = 0
+        for cell in row.iterchildren("td", "th"):
+            while column in grid[place]:
+                column += 1
+            across, down = (
+                min(_number(cell.get(name), 1) or 1, _WIDEST_SPAN) for name in ("colspan", "rowspan")
+            )
+            spanned = dict.fromkeys(range(column, column + across), _one_line(cell))
+            for cells in grid[place : place + down]:
+                cells.update(spanned)
+    return [[cells.get(column, "") for column in range(max(cells, default=-1) + 1)] for cells in grid]
+
+
+def _one_line(element: Any) -> str:
+    for inner in element.iterdescendants("li", *_BREAKS):
+        inner.text, inner.tail = f" {inner.text or ''}", f" {inner.tail or ''}"
+    return " ".join(element.text_content().split())
+
+
+def _number(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 9 else default
