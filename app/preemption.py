@@ -1,0 +1,49 @@
+"""Lets long computations in threads be paused and cancelled, without their knowing by whom."""
+
+import asyncio
+import threading
+from contextvars import ContextVar
+
+
+class Turn:
+    """Whether some work may go on. It begins paused."""
+
+    def __init__(self) -> None:
+        self._resumed = threading.Event()
+        self._cancelled = False
+        self._owner = threading.get_ident()
+
+    @property
+    def paused(self) -> bool:
+        return not self._resumed.is_set()
+
+    def resume(self) -> None:
+        self._resumed.set()
+
+    def pause(self) -> None:
+        if not self._cancelled:
+            self._resumed.clear()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._resumed.set()
+
+    def wait(self) -> None:
+        # The event loop is what resumes it, so code that runs there is never held up.
+        if self.paused and threading.get_ident() != self._owner:
+            self._resumed.wait()
+        if self._cancelled:
+            raise asyncio.CancelledError
+
+
+# `asyncio.to_thread` carries it into its thread.
+current_turn: ContextVar[Turn | None] = ContextVar("current_turn", default=None)
+
+
+def checkpoint() -> None:
+    """Returns once this work may go on, and raises `CancelledError` if nobody wants it any more.
+
+    It is cheap enough for every round of a loop. It may block, so hold no lock that other work needs.
+    """
+    if turn := current_turn.get():
+        turn.wait()
