@@ -29,9 +29,17 @@ class Settings(BaseSettings):
     # Judges: `name@revision` on the Hugging Face hub, or a folder
     similarity_judge: str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
     relevance_judge: str = "cross-encoder/ms-marco-MiniLM-L6-v2@233902d25c440f23af6f7d6e94d2946bac0bee0a"
-    entailment_judge: str = "cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+    entailment_judge: str = (
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+    )
     reader_judge: str = (
         "distilbert/distilbert-base-cased-distilled-squad@564e9b582944a57a3e586bbb98fd6f0a4118db7f"
+    )
+    multilingual_similarity_judge: str = (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    )
+    multilingual_entailment_judge: str = (
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7@b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
     )
     judges_dir: Path = Field(default_factory=lambda: user_cache_path("synthesis") / "judges")
     judge_threads: int | None = Field(default=None, ge=1)

@@ -135,6 +135,15 @@ def migrate() -> None:
 
 
 @cli.command(rich_help_panel="Service")
+def prepare() -> None:
+    """Fetch every local model now, for an image or a machine with no network."""
+    settings = _settings()
+    from app.judges import panel
+
+    panel.prepare(settings)
+
+
+@cli.command(rich_help_panel="Service")
 def openapi() -> None:
     """Print the OpenAPI description."""
     from app import main

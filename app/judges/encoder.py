@@ -9,16 +9,15 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-import ctranslate2
 import numpy as np
+import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from app.judges.head import Head
-from app.judges.layer import Floats
+from app.judges.checkpoint import Floats
 
-__all__ = ["Encoder", "Floats", "Tokens"]
+__all__ = ["LOGITS", "MEAN", "Encoder", "Floats", "Head", "Tokens", "session_of"]
 
-# Larger batches are no faster on a CPU. Small ones also let a short job in between those of a long one.
+# Small batches let a short job in between those of a long one.
 _BATCH_TOKENS = 128
 # No token is this long, so the cut changes nothing but the tokenizer's time on a huge text.
 _CHARACTERS_PER_TOKEN = 20
@@ -29,22 +28,39 @@ class Tokens(NamedTuple):
     types: list[int]
 
 
+class Head(NamedTuple):
+    """Which of the graph's outputs to take for an input, and how to reduce them to what is kept."""
+
+    name: str  # results are remembered under it
+    outputs: tuple[str, ...]
+    reduce: Callable[[Tokens, list[Floats]], Floats]
+
+
+LOGITS = Head("logits", ("logits",), lambda _, outputs: outputs[0])
+MEAN = Head("mean", ("states",), lambda _, outputs: outputs[0].mean(axis=0))
+
+
+def session_of(model: Path | bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # A thread for each input beats many threads on one, above all when the cores are shared.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every length
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
 class Encoder:
     def __init__(self, folder: Path, pool: Executor, *, threads: int, memo_size: int) -> None:
-        # A thread for each batch beats many threads on one, above all when the cores are shared.
-        self._engine = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=threads, intra_threads=1
-        )
+        self._session = session_of(folder / "model.onnx")
+        self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._pool = pool
         self._threads = threads
-        config = json.loads((folder / "checkpoint.json").read_bytes())
-        head = Head(folder, config)
-        self.linear, self.classify = head.linear, head.classify
         self._memo: OrderedDict[bytes, Floats] = OrderedDict()
         self._memo_size = memo_size
         self._memo_lock = Lock()
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self.labels: dict[str, str] = config.get("id2label", {})
+        named = json.loads((folder / "config.json").read_bytes()).get("id2label", {})
+        self.labels: dict[str, int] = {label.lower(): int(column) for column, label in named.items()}
 
     def tokenize(self, texts: Sequence[str], max_tokens: int) -> Tokens:
         """One text or a pair. A caller's `[SEP]` or `</s>` is read as text."""
@@ -57,9 +73,9 @@ class Encoder:
         )
         return Tokens(encoding.ids, encoding.type_ids)
 
-    def run(self, inputs: Sequence[Tokens], head: Callable[[Floats], Floats]) -> list[Floats]:
-        """Apply `head` to each input's hidden states. An encoder is always used with the same head."""
-        keys = [hashlib.blake2b(repr(tokens).encode(), digest_size=16).digest() for tokens in inputs]
+    def run(self, inputs: Sequence[Tokens], head: Head) -> list[Floats]:
+        """The head's result for each input. It does not depend on the other inputs."""
+        keys = [hashlib.blake2b(repr((head.name, each)).encode(), digest_size=16).digest() for each in inputs]
         with self._memo_lock:
             known = {key: self._memo[key] for key in keys if key in self._memo}
         missing = {key: tokens for key, tokens in zip(keys, inputs, strict=True) if key not in known}
@@ -69,18 +85,15 @@ class Encoder:
         # A few batches at a time: queuing them all would make every other job wait for this one.
         for first in range(0, len(batches), 4 * self._threads):
             wave = batches[first : first + 4 * self._threads]
-            for batch in self._pool.map(lambda batch: self._forward(batch, head), wave):
+            for batch in self._pool.map(lambda batch: [self._forward(each, head) for each in batch], wave):
                 outputs += batch
         known.update(zip(order, outputs, strict=True))
         self._remember(known)
         return [known[key] for key in keys]
 
-    def _forward(self, batch: list[Tokens], head: Callable[[Floats], Floats]) -> list[Floats]:
-        output = self._engine.forward_batch(
-            [tokens.ids for tokens in batch], token_type_ids=[tokens.types for tokens in batch]
-        )
-        states = np.asarray(output.last_hidden_state)
-        return [head(row[: len(tokens.ids)]) for row, tokens in zip(states, batch, strict=True)]
+    def _forward(self, tokens: Tokens, head: Head) -> Floats:
+        feed = {"words": self._words[tokens.ids].astype(np.float32), "types": np.array(tokens.types)}
+        return head.reduce(tokens, self._session.run(head.outputs, feed))
 
     def _remember(self, outputs: dict[bytes, Floats]) -> None:
         with self._memo_lock:

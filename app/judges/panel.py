@@ -3,17 +3,25 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from pathlib import Path
+from threading import Lock
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from app.errors import StartupError
-from app.judges.encoder import Encoder, Floats
+from app.judges.encoder import LOGITS, MEAN, Encoder, Floats
 from app.judges.reader import Reading, read
 from app.judges.store import converted_folder
 from app.settings import Settings
 
-_MAX_TOKENS = 256
+# Each names the setting `<role>_judge`.
+Role = Literal[
+    "similarity", "relevance", "entailment", "reader", "multilingual_similarity", "multilingual_entailment"
+]
+
+MAX_TOKENS = 256
+_LOADED_AT_START: tuple[Role, ...] = ("similarity", "relevance", "entailment", "reader")
 
 
 class Entailment(NamedTuple):
@@ -24,46 +32,64 @@ class Entailment(NamedTuple):
 
 class Judges:
     def __init__(self, settings: Settings) -> None:
-        folders = [
-            converted_folder(settings.similarity_judge, settings.judges_dir),
-            converted_folder(settings.relevance_judge, settings.judges_dir, classifier=True),
-            converted_folder(settings.entailment_judge, settings.judges_dir, classifier=True),
-            converted_folder(settings.reader_judge, settings.judges_dir),
-        ]
-        threads = settings.judge_threads or min(8, _cores())
-        pool = ThreadPoolExecutor(threads, thread_name_prefix="judge")
-        self._similarity, self._relevance, self._entailment, self._reader = (
-            Encoder(folder, pool, threads=threads, memo_size=settings.judge_memo_size) for folder in folders
-        )
-        columns = {label.lower(): int(column) for column, label in self._entailment.labels.items()}
-        if columns.keys() != set(Entailment._fields):
-            raise StartupError("SYNTHESIS_ENTAILMENT_JUDGE must label entailment, neutral and contradiction.")
-        self._entailment_columns = [columns[label] for label in Entailment._fields]
-        self.fingerprint = " ".join(folder.name for folder in folders)
+        self._settings = settings
+        self._threads = settings.judge_threads or min(8, _cores())
+        self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="judge")
+        self._encoders: dict[Role, Encoder] = {}
+        self._locks = {role: Lock() for role in get_args(Role)}
+        self.fingerprint = " ".join(_folder(settings, role).name for role in _LOADED_AT_START)
+        for role in _LOADED_AT_START:
+            self.encoder(role)
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def encoder(self, role: Role) -> Encoder:
+        """The model in this role, fetched and loaded at first need. Raises StartupError if it cannot be."""
+        with self._locks[role]:
+            if role not in self._encoders:
+                folder, memo_size = _folder(self._settings, role), self._settings.judge_memo_size
+                encoder = Encoder(folder, self._pool, threads=self._threads, memo_size=memo_size)
+                if role.endswith("entailment") and set(encoder.labels) != set(Entailment._fields):
+                    raise StartupError(
+                        f"SYNTHESIS_{role.upper()}_JUDGE must label entailment, neutral and contradiction."
+                    )
+                self._encoders[role] = encoder
+            return self._encoders[role]
+
+    def embed(self, texts: Sequence[str], *, multilingual: bool = False) -> Floats:
         """One row of length 1 for each text, so the product of two rows is their cosine similarity."""
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
-        tokens = [self._similarity.tokenize([text], _MAX_TOKENS) for text in texts]
-        vectors = np.stack(self._similarity.run(tokens, lambda states: states.mean(axis=0)))
+        encoder = self.encoder("multilingual_similarity" if multilingual else "similarity")
+        vectors = np.stack(encoder.run([encoder.tokenize([text], MAX_TOKENS) for text in texts], MEAN))
         unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
 
     def relevance(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """A logit for each (query, passage), from about -11 to 11. Above 0 is relevant."""
-        tokens = [self._relevance.tokenize(pair, _MAX_TOKENS) for pair in pairs]
-        return [float(logits[0]) for logits in self._relevance.run(tokens, self._relevance.classify)]
+        encoder = self.encoder("relevance")
+        tokens = [encoder.tokenize(pair, MAX_TOKENS) for pair in pairs]
+        return [float(logits[0]) for logits in encoder.run(tokens, LOGITS)]
 
-    def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+    def entailment(self, pairs: Sequence[tuple[str, str]], *, multilingual: bool = False) -> list[Entailment]:
         """Three probabilities for each (premise, hypothesis). The costliest question: narrow first."""
-        tokens = [self._entailment.tokenize(pair, _MAX_TOKENS) for pair in pairs]
-        odds = [np.exp(logits) for logits in self._entailment.run(tokens, self._entailment.classify)]
-        return [Entailment(*(row[self._entailment_columns] / row.sum()).tolist()) for row in odds]
+        encoder = self.encoder("multilingual_entailment" if multilingual else "entailment")
+        tokens = [encoder.tokenize(pair, MAX_TOKENS) for pair in pairs]
+        columns = [encoder.labels[label] for label in Entailment._fields]
+        odds = [np.exp(logits) for logits in encoder.run(tokens, LOGITS)]
+        return [Entailment(*(row[columns] / row.sum()).tolist()) for row in odds]
 
     def read(self, question: str, passages: Sequence[str]) -> list[Reading]:
         """Where each passage answers the question best, even if it does not answer it at all."""
-        return read(self._reader, question, passages)
+        return read(self.encoder("reader"), question, passages)
+
+
+def prepare(settings: Settings) -> None:
+    """Fetches and converts every judge, so that none is needed from the network later."""
+    for role in get_args(Role):
+        _folder(settings, role)
+
+
+def _folder(settings: Settings, role: Role) -> Path:
+    return converted_folder(getattr(settings, f"{role}_judge"), settings.judges_dir)
 
 
 def _cores() -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.judges.encoder import Encoder, Floats, Tokens
+from app.judges.encoder import LOGITS, Encoder, Floats, Tokens
 
 _WORD = re.compile(r"[^\W_]+|\S")
 _QUESTION_TOKENS = 48
@@ -24,9 +24,7 @@ def read(encoder: Encoder, question: str, passages: Sequence[str]) -> list[Readi
     opening = encoder.tokenize([question], _QUESTION_TOKENS).ids
     pieces = [_pieces(encoder, passage) for passage in passages]
     inputs = [[*opening, *(token for token, _, _ in passage), opening[-1]] for passage in pieces]
-    logits = encoder.run(
-        [Tokens(ids, [0] * len(ids)) for ids in inputs], lambda states: encoder.linear("classifier", states)
-    )
+    logits = encoder.run([Tokens(ids, [0] * len(ids)) for ids in inputs], LOGITS)
     return [_best(row[len(opening) : -1], passage) for row, passage in zip(logits, pieces, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """Finds a judge on disk, downloading and converting it the first time."""
 
 import hashlib
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -8,28 +9,25 @@ from pathlib import Path
 from filelock import FileLock
 
 from app.errors import StartupError
-from app.judges.convert import CHECKPOINT_FILES, convert
+from app.judges.checkpoint import CHECKPOINT_FILES
 
-_FORMAT = 1  # raise it when `convert` writes something else
+_FORMAT = 2  # raise it when `convert` writes something else
 
 
-def converted_folder(judge: str, store: Path, *, classifier: bool = False) -> Path:
+def converted_folder(judge: str, store: Path) -> Path:
     """`judge` is `name@revision` on the Hugging Face hub, or a folder that holds a checkpoint."""
     try:
         folder = store / _folder_name(judge)
-        # A whole model classifies too, only slower, so one that is there needs no new download.
-        if classifier and not folder.is_dir():
-            folder = folder.with_name(f"{folder.name}-classifier")
         if not folder.is_dir():
             store.mkdir(parents=True, exist_ok=True)
             with FileLock(store / "lock"):
                 if not folder.is_dir():
-                    _prepare(judge, folder, classifier)
+                    _prepare(judge, folder)
     except Exception as error:
         raise StartupError(
             f"The judge {judge} could not be had: {error}\n"
-            f"Allow access to huggingface.co once, or name a folder with its {', '.join(CHECKPOINT_FILES)} "
-            "in the judge's SYNTHESIS_*_JUDGE variable."
+            "Run `synthesis prepare` once with access to huggingface.co, or name a folder with its "
+            f"{', '.join(CHECKPOINT_FILES)} in the judge's SYNTHESIS_*_JUDGE variable."
         ) from error
     return folder
 
@@ -42,14 +40,22 @@ def _folder_name(judge: str) -> str:
     return f"{Path(judge.partition('@')[0]).name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
 
 
-def _prepare(judge: str, folder: Path, classifier: bool) -> None:
-    print(f"Preparing the judge {judge.partition('@')[0]} (first start only)", file=sys.stderr)
+def _prepare(judge: str, folder: Path) -> None:
+    print(f"Preparing the judge {judge.partition('@')[0]} (once only)", file=sys.stderr)
     # The rename is the last act, so a start that is interrupted leaves no half of a model.
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         checkpoint = Path(judge) if Path(judge).is_dir() else _download(judge, Path(scratch) / "checkpoint")
         converted = Path(scratch) / "converted"
         converted.mkdir()
-        convert(checkpoint, converted, classifier=classifier)
+        # In a process of its own, which gives its gigabytes back when it ends.
+        command = [sys.executable, "-P", "-m", "app.judges.convert", str(checkpoint), str(converted)]
+        ended = subprocess.run(command, capture_output=True, text=True)
+        if ended.returncode:
+            raise ValueError(ended.stderr.strip().rpartition("\n")[2] or "its conversion was killed")
+        # An image is built by one user and run by another.
+        for file in converted.iterdir():
+            file.chmod(0o644)
+        converted.chmod(0o755)
         converted.rename(folder)
 
 
