@@ -14,8 +14,9 @@ class Turn:
         self._owner = threading.get_ident()
 
     @property
-    def paused(self) -> bool:
-        return not self._resumed.is_set()
+    def preempted(self) -> bool:
+        # The event loop is what resumes it, so code that runs there is never paused.
+        return self._cancelled or not (self._resumed.is_set() or threading.get_ident() == self._owner)
 
     def resume(self) -> None:
         self._resumed.set()
@@ -29,9 +30,7 @@ class Turn:
         self._resumed.set()
 
     def wait(self) -> None:
-        # The event loop is what resumes it, so code that runs there is never held up.
-        if self.paused and threading.get_ident() != self._owner:
-            self._resumed.wait()
+        self._resumed.wait()
         if self._cancelled:
             raise asyncio.CancelledError
 
@@ -40,10 +39,17 @@ class Turn:
 current_turn: ContextVar[Turn | None] = ContextVar("current_turn", default=None)
 
 
-def checkpoint() -> None:
+def is_preempted() -> bool:
+    """Whether `preemption_point` would block or raise."""
+    turn = current_turn.get()
+    return turn is not None and turn.preempted
+
+
+def preemption_point() -> None:
     """Returns once this work may go on, and raises `CancelledError` if nobody wants it any more.
 
     It is cheap enough for every round of a loop. It may block, so hold no lock that other work needs.
     """
-    if turn := current_turn.get():
+    turn = current_turn.get()
+    if turn is not None and turn.preempted:
         turn.wait()

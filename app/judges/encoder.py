@@ -14,6 +14,7 @@ import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from app.judges.checkpoint import Floats
+from app.preemption import preemption_point
 
 __all__ = ["LOGITS", "MEAN", "Encoder", "Floats", "Head", "Tokens", "session_of"]
 
@@ -64,6 +65,7 @@ class Encoder:
 
     def tokenize(self, texts: Sequence[str], max_tokens: int) -> Tokens:
         """One text or a pair. A caller's `[SEP]` or `</s>` is read as text."""
+        preemption_point()
         cut = [text[: max_tokens * _CHARACTERS_PER_TOKEN] for text in texts]
         encoding = self.tokenizer.encode(
             cut if len(cut) == 2 else cut[0],
@@ -80,13 +82,9 @@ class Encoder:
             known = {key: self._memo[key] for key in keys if key in self._memo}
         missing = {key: tokens for key, tokens in zip(keys, inputs, strict=True) if key not in known}
         order = sorted(missing, key=lambda key: (-len(missing[key].ids), key))
-        batches = list(_batches([missing[key] for key in order], self._threads))
-        outputs: list[Floats] = []
-        # A few batches at a time: queuing them all would make every other job wait for this one.
-        for first in range(0, len(batches), 4 * self._threads):
-            wave = batches[first : first + 4 * self._threads]
-            for batch in self._pool.map(lambda batch: [self._forward(each, head) for each in batch], wave):
-                outputs += batch
+        batches = _batches([missing[key] for key in order], self._threads)
+        done = self._pool.map(lambda batch: [self._forward(each, head) for each in batch], batches)
+        outputs = [output for batch in done for output in batch]
         known.update(zip(order, outputs, strict=True))
         self._remember(known)
         return [known[key] for key in keys]

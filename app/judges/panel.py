@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 from typing import Literal, NamedTuple, get_args
@@ -11,6 +10,7 @@ import numpy as np
 
 from app.errors import StartupError
 from app.judges.encoder import LOGITS, MEAN, Encoder, Floats
+from app.judges.pool import Pool
 from app.judges.reader import Reading, read
 from app.judges.store import converted_folder
 from app.settings import Settings
@@ -33,8 +33,8 @@ class Entailment(NamedTuple):
 class Judges:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._threads = settings.judge_threads or min(8, _cores())
-        self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="judge")
+        self._threads = judge_threads(settings)
+        self._pool = Pool(self._threads)
         self._encoders: dict[Role, Encoder] = {}
         self._locks = {role: Lock() for role in get_args(Role)}
         self.fingerprint = " ".join(_folder(settings, role).name for role in _LOADED_AT_START)
@@ -88,9 +88,10 @@ def prepare(settings: Settings) -> None:
         _folder(settings, role)
 
 
+def judge_threads(settings: Settings) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return settings.judge_threads or min(8, cores)
+
+
 def _folder(settings: Settings, role: Role) -> Path:
     return converted_folder(getattr(settings, f"{role}_judge"), settings.judges_dir)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
