@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     worker_timeout_seconds: float = Field(default=15, ge=1)
     worker_metrics_address: str | None = Field(default=None, pattern=r"^.+:\d{1,5}$")
     drain_seconds: int = Field(default=25, ge=0)
+    job_timeout_seconds: float | None = Field(default=None, gt=0, le=10**9)
 
     # Judges: `name@revision` on the Hugging Face hub, or a folder
     similarity_judge: str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"

@@ -1,7 +1,7 @@
 """The conventions that every request and response follows."""
 
 import re
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AfterValidator,
@@ -82,6 +82,7 @@ def _not_blank(text: str) -> str:
 
 
 NonBlank = Annotated[str, AfterValidator(_not_blank)]
+ServiceTier = Literal["interactive", "batch"]
 
 
 class Notice(Output):
@@ -110,6 +111,8 @@ class JobRequest(Input):
     """The caller's own labels. They come back with the job, and jobs can be listed by them."""
     webhook_url: str | None = None
     """Receives the job when it ends. Its host must be one that the operator has listed."""
+    service_tier: Annotated[ServiceTier, AnySpelling] = "interactive"
+    """A `batch` job computes when no `interactive` job needs the cores. Its result is the same."""
 
 
 def json_pointer(*path: str | int) -> str:

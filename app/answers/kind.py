@@ -63,6 +63,14 @@ class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
     def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
         check.validate(request, settings)
 
+    def title(self, request: CheckRequest, state: NoState) -> str | None:
+        return request.text or next(iter(request.claims or ()), None)
+
+    def expected_seconds(self, request: CheckRequest, size: int) -> float:
+        """A judge reads every claim, and only a little of the sources."""
+        claimed = len(request.text or "") + sum(map(len, request.claims or ()))
+        return claimed / 300 + size / 200_000
+
     async def run(self, request: CheckRequest, state: NoState, run: Run) -> CheckResult:
         return await check.check(request, run)
 

@@ -13,8 +13,8 @@ from app.db import now
 from app.errors import Unavailable
 from app.jobs.calls import Action
 from app.jobs.ending import Ending
+from app.jobs.engine.scheduler import Slot
 from app.jobs.execution import Executor, explain_failure
-from app.jobs.gate import Place
 from app.jobs.intake import parse
 from app.jobs.schemas import JobError
 from app.jobs.service import Jobs
@@ -41,12 +41,12 @@ async def patiently(action: Callable[[], Awaitable[T]]) -> T:
 
 
 class Attempt:
-    def __init__(self, jobs: Jobs, row: JobRow, number: int, place: Place) -> None:
+    def __init__(self, jobs: Jobs, row: JobRow, number: int, slot: Slot) -> None:
         self._jobs = jobs
         self._job = row.ref
         self._kind = jobs.kinds[row.kind]
         self._number = number
-        self._place = place
+        self._slot = slot
         self._finished: dict[str, Any] = {}
         self._stage: tuple[str, float, trace.Span] | None = None
 
@@ -56,7 +56,9 @@ class Attempt:
             log.info("job_started", kind=self._kind.name, attempt=self._number)
             request = await asyncio.to_thread(parse, self._kind.request_type, body)
             state = self._kind.state_type.model_validate(stored_state)
-            ending, result = await executor.execute(self._kind, request, state, self, self._progress)
+            ending, result = await executor.execute(
+                self._kind, request, state, self, self._slot, self._progress
+            )
 
             def finish(session: Session, row: JobRow) -> None:
                 if ending.status == "succeeded":
@@ -76,7 +78,7 @@ class Attempt:
     async def once(self, key: str, action: Action, *, is_model_call: bool) -> Any:
         if key in self._finished:
             return self._finished[key]
-        async with self._place.away():
+        async with self._slot.waiting():
             await patiently(lambda: self._jobs.db.read(self._check_unchanged))
             started_at = now()
             name = "model call" if is_model_call else "tool call"

@@ -22,6 +22,7 @@ _OPERATIONAL_PREFIXES = (
     "retention_",
     "cache_",
     "drain_",
+    "job_timeout_",
     "log_",
 )
 _OPERATIONAL_NAMES = {"api_keys", "rate_limit", "max_backlog", "data_dir", "judges_dir", "judge_threads"}
@@ -50,7 +51,7 @@ def cache_key(
     service: str, tenant: str, kind: AnyKind, request: JobRequest, state: BaseModel, model: str | None
 ) -> str:
     asked = request.model_dump(
-        mode="json", exclude={"metadata", "webhook_url", "model", *kind.resolved_fields}
+        mode="json", exclude={"metadata", "webhook_url", "service_tier", "model", *kind.resolved_fields}
     )
     return digest(service, tenant, kind.name, asked, state.model_dump(mode="json"), model)
 

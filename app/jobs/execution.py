@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from app.errors import JobFailed, SynthesisError
 from app.jobs.calls import Calls, Journal
 from app.jobs.ending import Ending
+from app.jobs.engine.scheduler import Slot
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.schemas import JobError
 from app.jobs.storable import clean_text, storable
@@ -44,6 +45,7 @@ class Executor:
         request: JobRequest,
         state: BaseModel,
         journal: Journal,
+        slot: Slot,
         progress: Callable[[str], Awaitable[None]] | None = None,
     ) -> tuple[Ending, Any]:
         """How the job ends, and its typed result."""
@@ -56,7 +58,7 @@ class Executor:
 
         error = None
         try:
-            async with self.http_client() as client:
+            async with self.http_client() as client, slot.time_limit(self._settings.job_timeout_seconds):
                 run.writer, run.repairer = open_writers(
                     self._settings, request, client, run.warn, on_fallback, calls.wrap
                 )

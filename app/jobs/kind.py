@@ -22,6 +22,8 @@ Request = TypeVar("Request", bound=JobRequest)
 State = TypeVar("State", bound=BaseModel)
 Result = TypeVar("Result", bound=BaseModel)
 
+_CHARACTERS_PER_SECOND = 5_000
+
 
 class NoState(BaseModel):
     """The state of a kind whose request says everything."""
@@ -72,6 +74,16 @@ class JobKind(ABC, Generic[Request, State, Result]):
 
     def document_of(self, state: State) -> str | None:
         return None
+
+    def title(self, request: Request, state: State) -> str | None:
+        """What the job is about, for lists of jobs. Only its beginning is kept."""
+        values = (getattr(request, name, None) for name in ("query", "idea", "text"))
+        return next((value for value in values if isinstance(value, str)), None)
+
+    def expected_seconds(self, request: Request, size: int) -> float:
+        """Roughly how long one core computes for it, which picks its queue. `size` counts the characters
+        of the request and the state."""
+        return size / _CHARACTERS_PER_SECOND
 
     @abstractmethod
     async def run(self, request: Request, state: State, run: Run) -> Result: ...

@@ -17,6 +17,7 @@ from app.jobs.cache import Cache
 from app.jobs.ending import Ending
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.metrics import Metrics
+from app.jobs.priority import BATCH
 from app.jobs.queue import Queue
 from app.jobs.schemas import UNDER_WAY
 from app.jobs.tables import JobRow, ResultRow, StepRow
@@ -49,9 +50,11 @@ class Ledger:
     def dispatch(self, session: Session, row: JobRow, *, may_follow: bool) -> None:
         if may_follow and row.cache_key:
             leaders = _identical(row).where(~JobRow.following)
+            if row.queue != BATCH.queue:
+                leaders = leaders.where(JobRow.queue != BATCH.queue)
             row.following = session.scalar(leaders.limit(1)) is not None
         if not row.following:
-            self.queue.add_job(session, row.id, row.tenant)
+            self.queue.add_job(session, row)
 
     def add_event(self, session: Session, row: JobRow, name: str, data: dict[str, str]) -> None:
         row.events = [*row.events, [name, data]]
@@ -87,15 +90,15 @@ class Ledger:
         self.erase(session, session.scalars(query).all())
 
     def _settle_followers(self, session: Session, leader: JobRow, ending: Ending) -> None:
-        query = _identical(leader).where(JobRow.following).order_by(JobRow.created_at).with_for_update()
-        followers = session.scalars(query).all()
+        query = _identical(leader).where(JobRow.following).with_for_update()
+        followers = session.scalars(query.order_by(JobRow.queue == BATCH.queue, JobRow.created_at)).all()
         # After a cancel the next in line leads. A failure, or a result that may not be cached, is not shared.
         for follower in followers[:1] if ending.status == "cancelled" else followers:
             if leader.reusable:
                 self._copy(session, leader, ending.result, follower)
             else:
                 follower.following = False
-                self.queue.add_job(session, follower.id, follower.tenant)
+                self.queue.add_job(session, follower)
 
     def _copy(self, session: Session, producer: JobRow, result: Any, row: JobRow) -> None:
         row.cached = True

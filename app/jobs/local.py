@@ -7,9 +7,11 @@ from uuid import uuid4
 
 from app.errors import InvalidRequest
 from app.jobs.calls import Action
+from app.jobs.engine.scheduler import Scheduler
 from app.jobs.execution import Executor, check_pipeline_settings
 from app.jobs.intake import admit
 from app.jobs.kind import AnyKind
+from app.jobs.priority import priority_of
 from app.jobs.schemas import Job, Usage
 from app.judges.panel import Judges
 from app.settings import Settings
@@ -28,7 +30,8 @@ async def run_locally(kind: AnyKind, body: Any, settings: Settings, judges: Judg
     executor = Executor(settings, judges or await asyncio.to_thread(Judges, settings))
     started_at = datetime.now(UTC)
     meter = _Meter()
-    ending, _ = await executor.execute(kind, request, state, meter)
+    with Scheduler(cores=1).slot("local", priority_of("interactive", 0)) as slot:
+        ending, _ = await executor.execute(kind, request, state, meter, slot)
     return kind.job_type(
         id=f"local_{uuid4().hex[:24]}",
         kind=kind.name,

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+import sqlalchemy as sa
 from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy.orm import Session
 
 from app.db import Database, after_commit, outage_as_unavailable
 from app.errors import Unavailable
+from app.jobs.priority import PRIORITIES
+from app.jobs.tables import JobRow
 
 APPLICATION = "synthesis"
 # Never changes: DBOS leaves the work of another version to workers of that version.
@@ -26,14 +29,19 @@ class Queue:
             lazy=True,
             retry_connection_errors=False,
         )
+        self._waiting = _waiting_query(schema=None if db.is_sqlite else "dbos")
         # Set by a worker in this process, which then need not wait for its next look at the queue.
         self.wake: Callable[[str], None] = lambda queue: None
 
-    def add_job(self, session: Session, job_id: str, tenant: str) -> None:
-        options = _options(JOBS, job_id)
-        options["queue_partition_key"] = tenant
-        self.client.enqueue_in_transaction(session, options, job_id)
+    def add_job(self, session: Session, row: JobRow) -> None:
+        options = _options(JOBS, row.id)
+        options["queue_name"], options["queue_partition_key"] = row.queue, row.tenant
+        self.client.enqueue_in_transaction(session, options, row.id)
         after_commit(session, lambda: self.wake(JOBS))
+
+    def waiting(self, session: Session) -> list[tuple[str, str]]:
+        """Each queue and tenant that has a job for a worker to claim."""
+        return [(queue, tenant) for queue, tenant in session.execute(self._waiting)]
 
     def add_webhook(self, session: Session, job_id: str, attempt: int = 0, delay: float = 0) -> None:
         options = _options(WEBHOOKS, f"{job_id}-webhook-{attempt}")
@@ -52,6 +60,18 @@ class Queue:
 
     def close(self) -> None:
         self.client.destroy()
+
+
+def _waiting_query(schema: str | None) -> sa.Select[str, str]:
+    queue, tenant = sa.column("queue_name", sa.Text), sa.column("queue_partition_key", sa.Text)
+    # Literal, and with the second condition, so that the planners use DBOS's partial index.
+    enqueued = sa.text("status = 'ENQUEUED' AND status IN ('ENQUEUED', 'PENDING')")
+    return (
+        sa.select(queue, tenant)
+        .select_from(sa.table("workflow_status", schema=schema))
+        .where(enqueued, queue.in_(list(PRIORITIES)), tenant.is_not(None))
+        .distinct()
+    )
 
 
 def _options(queue: str, workflow_id: str) -> EnqueueOptions:

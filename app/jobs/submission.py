@@ -11,10 +11,13 @@ from app.errors import Conflict, TooManyRequests
 from app.jobs.digests import cache_key, digest
 from app.jobs.kind import AnyKind, JobRef
 from app.jobs.ledger import Ledger
+from app.jobs.priority import priority_of
 from app.jobs.schemas import UNDER_WAY
 from app.jobs.tables import InputRow, JobRow, LabelRow
 from app.settings import Settings
 from app.wire import JobRequest
+
+_TITLE_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,12 @@ class Submission:
         state = self.kind.resolve(session, JobRef(job_id, self.tenant), self.request)
         row = self._new_row(job_id)
         row.document_id = self.kind.document_of(state)
+        title = self.kind.title(self.request, state)
+        row.title = title and title[:_TITLE_CHARACTERS]
+        stored_state = state.model_dump(mode="json", by_alias=True)
+        size = _characters([self.body, stored_state])
+        seconds = self.kind.expected_seconds(self.request, size)
+        row.queue = priority_of(self.request.service_tier, seconds).queue
         if self.kind.cacheable and settings.cache_seconds:
             row.cache_key = cache_key(service_digest, self.tenant, self.kind, self.request, state, self.model)
             lock(session, row.cache_key)
@@ -63,9 +72,7 @@ class Submission:
         session.flush()
         labels = {digest(f"{key}:{value}") for key, value in self.request.metadata.items()}
         session.add_all(LabelRow(job_id=job_id, digest=label) for label in labels)
-        session.add(
-            InputRow(job_id=job_id, request=self.body, state=state.model_dump(mode="json", by_alias=True))
-        )
+        session.add(InputRow(job_id=job_id, request=self.body, state=stored_state))
         if not (self.use_cache and ledger.serve_from_cache(session, row)):
             self._enforce_backlog(session, settings.max_backlog)
             ledger.dispatch(session, row, may_follow=self.use_cache)
@@ -92,3 +99,9 @@ class Submission:
         if session.execute(query).scalar_one() > limit:
             detail = f"{limit:,} of your jobs are under way, which is the limit (SYNTHESIS_MAX_BACKLOG)."
             raise TooManyRequests(detail, retry_after=5, code="backlog_full")
+
+
+def _characters(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str) else 1

@@ -30,6 +30,8 @@ class JobRow(Base):
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None] = mapped_column(index=True)
     document_id: Mapped[str | None] = mapped_column(index=True)
+    title: Mapped[str | None]  # the first words of the request, so that a list need not read it
+    queue: Mapped[str] = mapped_column(server_default="jobs")
 
     idempotency_key: Mapped[str | None]  # a digest of it
     request_digest: Mapped[str | None]

@@ -37,15 +37,15 @@ class Upkeep:
         self._beat_seconds = self._timeout / _BEATS_PER_TIMEOUT
         self._last_beat = self._steady_since = time.monotonic()
         self._signed_off, self._chores_stopped = threading.Event(), threading.Event()
-        self._heart = _repeating(self.beat, self._beat_seconds, self._signed_off)
+        self._heart = repeating(self.beat, self._beat_seconds, self._signed_off)
         self._chores = [
-            _repeating(self._recover, self._beat_seconds, self._chores_stopped),
-            _repeating(self._sweep, _SWEEP_SECONDS, self._chores_stopped),
+            repeating(self._recover, self._beat_seconds, self._chores_stopped),
+            repeating(self._sweep, _SWEEP_SECONDS, self._chores_stopped),
         ]
         if days := jobs.settings.retention_days:
             seconds = max(1, min(_RETENTION_SECONDS, days * 86_400))
             erase = partial(erase_expired, jobs, timedelta(days=days), self._chores_stopped)
-            self._chores.append(_repeating(erase, seconds, self._chores_stopped))
+            self._chores.append(repeating(erase, seconds, self._chores_stopped))
 
     def start(self) -> None:
         for thread in (self._heart, *self._chores):
@@ -120,16 +120,18 @@ class Upkeep:
                 self._jobs.ledger.end(session, row, Ending("failed", error=_STRANDED))
 
 
-def _repeating(chore: Callable[[], None], seconds: float, stopped: threading.Event) -> threading.Thread:
+def repeating(chore: Callable[[], None], seconds: float, stopped: threading.Event) -> threading.Thread:
     def repeat() -> None:
         while not stopped.is_set():
+            pause = seconds
             try:
                 with outage_as_unavailable():
                     chore()
-            except Unavailable:
-                log.warning("database_unavailable")
+            except Unavailable as error:
+                log.warning("database_unavailable", detail=error.detail)
+                pause = max(seconds, 1)
             except Exception as error:
                 log.error("upkeep_failed", exc_info=error)
-            stopped.wait(seconds)
+            stopped.wait(pause)
 
     return threading.Thread(target=repeat, name="upkeep", daemon=True)

@@ -1,8 +1,7 @@
 """Takes jobs and webhooks from the queue. DBOS is global, so a process has one worker at most."""
 
 import asyncio
-import os
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from typing import Any
 
 import structlog
@@ -13,17 +12,17 @@ from sqlalchemy.orm import Session
 from app.db import IDLE_TRANSACTION_SECONDS, new_id, outage_as_unavailable
 from app.jobs import queue, webhooks
 from app.jobs.attempt import MAX_TRIES, Attempt, Superseded, patiently
+from app.jobs.engine.claims import Claims
+from app.jobs.engine.scheduler import Scheduler
 from app.jobs.execution import Executor
-from app.jobs.gate import Gate, Place
+from app.jobs.priority import PRIORITIES
 from app.jobs.schemas import Job, JobError
 from app.jobs.service import Jobs
 from app.jobs.tables import JobRow
 from app.jobs.upkeep import Upkeep
-from app.judges.panel import Judges
+from app.judges.panel import Judges, judge_threads
 from app.logs import log
 
-_POLL_SECONDS = 0.2
-_TENANT_SHARE = 0.8  # of a worker's jobs, so that there is always room for another tenant's
 _WEBHOOKS_AT_ONCE = 50
 _KILLS_WORKERS = JobError(
     code="worker_lost", detail=f"The worker died {MAX_TRIES} times while it ran this job.", retryable=False
@@ -38,7 +37,8 @@ class Worker:
         self.id = new_id("worker")
         self._jobs = jobs
         self._executor = Executor(jobs.settings, judges)
-        self._gate = Gate(max(4, min(16, os.cpu_count() or 1)))
+        self._scheduler = Scheduler(judge_threads(jobs.settings))
+        self._claims = Claims(jobs, self._scheduler)
         self._last_try = asyncio.Lock()
         self._upkeep = Upkeep(jobs, self.id)
         self._busy = 0
@@ -49,17 +49,25 @@ class Worker:
         self._upkeep.beat()
         DBOS.launch()
         self._upkeep.start()
-        self._jobs.ledger.queue.wake = DBOS.wake_queue
+        self._claims.start()
+        self._jobs.ledger.queue.wake = self._wake
         log.info("worker_started", worker_id=self.id)
 
     def stop(self) -> None:
         """Takes nothing new, lets jobs finish for a while, and hands the rest to other workers."""
         self._jobs.ledger.queue.wake = lambda queue: None
+        self._claims.stop()
         self._upkeep.stop_chores()
         patience = self._jobs.settings.drain_seconds if self._busy else 0
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
         self._upkeep.sign_off()
         log.info("worker_stopped", worker_id=self.id)
+
+    def _wake(self, name: str) -> None:
+        if name == queue.JOBS:
+            self._claims.wake()
+        else:
+            DBOS.wake_queue(name)
 
     def _configuration(self) -> DBOSConfig:
         return {
@@ -71,7 +79,8 @@ class Worker:
             "run_migrations": False,
             "sys_db_pool_size": 8,
             "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_SECONDS,
-            "max_executor_threads": 64,
+            # A paused job keeps its threads. They are made only when needed.
+            "max_executor_threads": 64 + 4 * self._jobs.settings.worker_concurrency,
             "log_level": "WARNING",
         }
 
@@ -92,14 +101,8 @@ class Worker:
         async def send_webhook(job_id: str, attempt: int) -> None:
             await DBOS.run_step_async({"name": "send"}, counted, self._send_webhook, job_id, attempt)
 
-        client, at_once = self._jobs.ledger.queue.client, self._jobs.settings.worker_concurrency
-        client.register_queue(
-            queue.JOBS,
-            worker_concurrency=at_once,
-            partition_worker_concurrency=max(1, int(at_once * _TENANT_SHARE)),
-            polling_interval_sec=_POLL_SECONDS,
-            on_conflict="always_update",
-        )
+        client = self._jobs.ledger.queue.client
+        self._claims.register_queues(client)
         client.register_queue(
             queue.WEBHOOKS, worker_concurrency=_WEBHOOKS_AT_ONCE, on_conflict="always_update"
         )
@@ -126,15 +129,17 @@ class Worker:
 
     async def _attempt(self, row: JobRow, number: int) -> None:
         async with AsyncExitStack() as stack:
-            place = stack.enter_context(closing(Place(self._gate, row.tenant)))
-            attempt = Attempt(self._jobs, row, number, place)
+            slot = stack.enter_context(self._scheduler.slot(row.tenant, PRIORITIES[row.queue]))
+            self._claims.arrived()
+            attempt = Attempt(self._jobs, row, number, slot)
             if row.tries >= MAX_TRIES:
                 await attempt.fail(_KILLS_WORKERS)
                 return
             if row.tries == MAX_TRIES - 1:
                 # A job that kills its worker takes its neighbours along. So last tries run singly.
-                await stack.enter_async_context(self._last_try)
-            await place.take(returning=row.status == "running")
+                async with slot.waiting():
+                    await stack.enter_async_context(self._last_try)
+            await slot.wait_for_turn()
             # While this process waited, or was frozen, the job may have gone to another.
             if await self._attempt_number(row.id) == number:
                 await attempt.run(self._executor, self.id)

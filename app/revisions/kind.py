@@ -35,6 +35,9 @@ class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
     def document_of(self, state: Start) -> str | None:
         return state.document_id
 
+    def title(self, request: RevisionRequest, state: Start) -> str:
+        return state.topic.title
+
     async def run(self, request: RevisionRequest, state: Start, run: Run) -> Revision:
         return await revise(request, run, state)
 

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import threading
+import time
 from collections import defaultdict
 from contextlib import contextmanager
 
@@ -14,6 +15,7 @@ from app.errors import Conflict, InvalidRequest, JobFailed
 from app.http.job_routes import add_job_routes
 from app.jobs.kind import Figures, JobKind, NoState
 from app.llm.interface import Prompt
+from app.preemption import preemption_point
 from app.reports.blocks import Paragraph, Report
 from app.wire import JobRequest, NonBlank, Output
 from tests.scripted import completion
@@ -45,6 +47,7 @@ class ToyKind(JobKind):
     def __init__(self):
         self.committed, self.released = [], []
         self.tool_calls = 0
+        self.computing = set()
 
     def validate(self, request, settings, model):
         if request.ask and model is None:
@@ -73,11 +76,22 @@ class ToyKind(JobKind):
                 run.warn("hoarse", "It could be louder.")
             case "give up":
                 raise JobFailed("It will not do.", code="toy_invalid", result=result)
+            case "compute":
+                await asyncio.to_thread(self._compute_for_ever)
             case "crash":
                 raise ValueError(request.text)
             case "kill the worker":
                 os.kill(os.getpid(), signal.SIGKILL)
         return result
+
+    def _compute_for_ever(self):
+        self.computing.add(threading.get_ident())
+        try:
+            while True:
+                preemption_point()
+                time.sleep(0.01)
+        finally:
+            self.computing.remove(threading.get_ident())
 
     def commit(self, session, job, request, state, result):
         if request.then == "conflict at the end":

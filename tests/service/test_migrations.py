@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 import sqlite3
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -46,6 +47,9 @@ def test_the_database_of_each_release_still_works(storage, judges, version):
         with closing(sqlite3.connect(settings.data_dir / "synthesis.db")) as connection:
             connection.executescript((SAMPLES / f"{version}.sqlite.sql").read_text())
     with serving(settings, judges) as client:
+        titles = re.findall(r'class="subject"[^>]*>([^<]*)', client.get("/").text)
+        assert titles
+        assert all("ebra" in title for title in titles), titles
         for label in ("sample:ended", "sample:queued"):
             listed = client.get("/v1/jobs", params={"metadata": label}).json()["items"]
             assert {job["kind"] for job in listed} >= REQUESTS.keys()
