@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import secrets
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -22,9 +23,17 @@ from app.settings import Settings
 T = TypeVar("T")
 
 # Postgres ends a transaction that is idle this long, so a frozen process cannot keep its locks.
-IDLE_TRANSACTION_SECONDS = 10
+_IDLE_TRANSACTION_SECONDS = 10
 _SQLITE_PATIENCE_SECONDS = 30
 _DEADLOCK = "40P01"
+_DISK_FULL = "53100"
+_SPARE_BYTES = 1_000_000
+_NO_SPACE = "The database's disk is full. Nothing can be stored until there is room on it."
+_SQLITE_WRITE_FAULTS = {
+    sqlite3.SQLITE_FULL: _NO_SPACE,
+    sqlite3.SQLITE_IOERR: "The database's file cannot be read or written. Its disk may be full or failing.",
+    sqlite3.SQLITE_READONLY: "The database's file is read-only.",
+}
 
 
 class UtcDateTime(sa.TypeDecorator[datetime]):
@@ -66,12 +75,14 @@ def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(12)}"
 
 
-def lock(session: Session | sa.Connection, name: str) -> None:
+def lock(session: Session, name: str) -> None:
     """Hold `name` until the transaction ends. On SQLite every write transaction is alone anyway."""
-    bind = session.get_bind() if isinstance(session, Session) else session
-    if bind.dialect.name == "postgresql":
-        number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
-        session.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.literal(number, sa.BigInteger))))
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.literal(_number(name), sa.BigInteger))))
+
+
+def _number(lock_name: str) -> int:
+    return int.from_bytes(hashlib.sha256(lock_name.encode()).digest()[:8], signed=True)
 
 
 def after_commit(session: Session, action: Callable[[], object]) -> None:
@@ -97,10 +108,33 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = database_url(settings)
         self.is_sqlite = self.url.drivername == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        self.engine = self.new_engine(pool_size=10)
         self._writing_engine = self.engine.execution_options(writes=True)
         self._readers = ThreadPoolExecutor(4, thread_name_prefix="db-read")
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else 6, thread_name_prefix="db-write")
+        # Probes have a thread and connections of their own, so that a busy service does not look broken.
+        self.probe_engine = self.new_engine(pool_size=1)
+        self._prober = ThreadPoolExecutor(1, thread_name_prefix="db-probe")
+        self._write_failed = False
+
+    def new_engine(self, pool_size: int) -> sa.Engine:
+        return (_sqlite_engine if self.is_sqlite else _postgres_engine)(self.url, pool_size)
+
+    async def check(self) -> None:
+        """Raises Unavailable, with the cause, unless jobs can be read and stored."""
+        await asyncio.wrap_future(self._prober.submit(self._check))
+
+    def _check(self) -> None:
+        with outage_as_unavailable(), self.probe_engine.connect() as connection:
+            connection.exec_driver_sql("SELECT 1 FROM jobs LIMIT 1").all()
+            connection.rollback()
+            if self.is_sqlite and shutil.disk_usage(Path(str(self.url.database)).parent).free < _SPARE_BYTES:
+                raise Unavailable(_NO_SPACE)
+            if self._write_failed:  # a quota, say, which the free space does not show
+                with connection.execution_options(writes=True).begin():
+                    connection.exec_driver_sql(f"CREATE TABLE trial AS SELECT zeroblob({_SPARE_BYTES})")
+                    connection.exec_driver_sql("DROP TABLE trial")
+                self._write_failed = False
 
     async def read(self, work: Callable[[Session], T]) -> T:
         return await asyncio.wrap_future(self._readers.submit(self.read_blocking, work))
@@ -119,6 +153,7 @@ class Database:
                 try:
                     return self._transact(work)
                 except sa.exc.OperationalError as error:
+                    self._write_failed |= _sqlite_code(error) in _SQLITE_WRITE_FAULTS
                     if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
                         raise
 
@@ -144,6 +179,8 @@ class Database:
     def close(self) -> None:
         self._readers.shutdown()
         self._writers.shutdown()
+        self._prober.shutdown()
+        self.probe_engine.dispose()
         self.engine.dispose()
 
 
@@ -154,15 +191,26 @@ def outage_as_unavailable() -> Iterator[None]:
     except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
         passing = isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError)
         if passing or getattr(error, "connection_invalidated", False):
-            raise Unavailable("The database cannot be reached. Try again shortly.") from error
+            raise Unavailable(_cause(error)) from error
         raise
 
 
-def _sqlite_engine(url: sa.URL) -> sa.Engine:
+def _cause(error: Exception) -> str:
+    if getattr(getattr(error, "orig", None), "sqlstate", None) == _DISK_FULL:
+        return _NO_SPACE
+    return _SQLITE_WRITE_FAULTS.get(_sqlite_code(error), "The database cannot be reached. Try again shortly.")
+
+
+def _sqlite_code(error: Exception) -> int:
+    """The primary result code, or 0 for an error that is not SQLite's."""
+    return getattr(getattr(error, "orig", None), "sqlite_errorcode", 0) & 0xFF
+
+
+def _sqlite_engine(url: sa.URL, pool_size: int) -> sa.Engine:
     engine = sa.create_engine(
         url,
         connect_args={"timeout": _SQLITE_PATIENCE_SECONDS, "isolation_level": None},
-        pool_size=8,
+        pool_size=pool_size,
         hide_parameters=True,
     )
 
@@ -180,54 +228,77 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     return engine
 
 
-def _postgres_engine(url: sa.URL) -> sa.Engine:
+def _postgres_engine(url: sa.URL, pool_size: int) -> sa.Engine:
     patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
     engine = sa.create_engine(
         url,
         connect_args={name: value for name, value in patience.items() if name not in url.query},
-        pool_size=10,
+        pool_size=pool_size,
         pool_pre_ping=True,
         hide_parameters=True,
     )
 
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, record: object) -> None:
-        connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'")
-        connection.commit()
+    sa.event.listen(engine, "connect", _prepare_nothing)
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        # For each transaction, since behind a pooler a session's settings go to somebody else.
+        options = connection.get_execution_options()
+        if options.get("writes") and options.get("isolation_level") != "AUTOCOMMIT":
+            limit = f"'{_IDLE_TRANSACTION_SECONDS}s'"
+            connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
 
     return engine
+
+
+def _prepare_nothing(connection: Any, record: object) -> None:
+    """Behind PgBouncer in transaction mode, the names of prepared statements collide."""
+    if hasattr(connection, "prepare_threshold"):
+        connection.prepare_threshold = None
 
 
 def migrate(settings: Settings) -> None:
     """Bring the database up to this version. Processes that start together take turns."""
     from alembic.util import CommandError
-    from dbos import DBOS
 
     database = Database(settings)
+    where = database.url.set(query={})
     try:
-        with _migration_turn(database), database.engine.execution_options(writes=True).begin() as connection:
-            lock(connection, "migrate")
-            _upgrade(connection)
-        DBOS.migrate(database.url.render_as_string(hide_password=False))
+        with _migration_turn(database):
+            with database.engine.execution_options(writes=True).begin() as connection:
+                tables = sa.inspect(connection).get_table_names()
+                if "alembic_version" in tables and "job_inputs" not in tables:
+                    raise StartupError(
+                        f"The database {where} has another application's alembic_version table. "
+                        "Name an empty database in SYNTHESIS_DATABASE_URL."
+                    )
+                _upgrade(connection)
+            _upgrade_queue(database.url)
     except CommandError as error:
         raise StartupError(f"The database was written by a newer version of the service: {error}") from error
     except (sa.exc.DBAPIError, OSError) as error:
-        cause = getattr(error, "orig", error)
-        where = database.url.set(query={})
-        raise StartupError(f"The database {where} cannot be used: {cause}") from error
+        raise StartupError(f"The database {where} cannot be used: {getattr(error, 'orig', error)}") from error
     finally:
         database.close()
 
 
 @contextmanager
 def _migration_turn(database: Database) -> Iterator[None]:
-    if not database.is_sqlite:
-        yield
+    if database.is_sqlite:
+        # Switching a new file to WAL does not wait for SQLite's own lock.
+        file = Path(str(database.url.database))
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(f"{file}.lock"):
+            yield
         return
-    # Switching a new file to WAL does not wait for SQLite's own lock.
-    file = Path(str(database.url.database))
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(f"{file}.lock"):
+    # DBOS's own lock is a session's, which a pooler does not keep. This one neither blocks nor binds a
+    # parameter: either would hold a snapshot, for which DBOS's CREATE INDEX CONCURRENTLY waits.
+    with database.engine.connect() as connection:
+        while not connection.exec_driver_sql(
+            f"SELECT pg_try_advisory_xact_lock({_number('migrate')})"
+        ).scalar():
+            connection.rollback()
+            time.sleep(0.1)
         yield
 
 
@@ -240,3 +311,13 @@ def _upgrade(connection: sa.Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+def _upgrade_queue(url: sa.URL) -> None:
+    from dbos import DBOS
+
+    sa.event.listen(sa.Pool, "connect", _prepare_nothing)  # it makes an engine of its own
+    try:
+        DBOS.migrate(url.render_as_string(hide_password=False))
+    finally:
+        sa.event.remove(sa.Pool, "connect", _prepare_nothing)

@@ -1,4 +1,4 @@
-"""Real servers on loopback, for tests and benchmarks: Postgres, Redis, and a plain HTTP peer."""
+"""Real servers on loopback, for tests and benchmarks: Postgres, PgBouncer, Redis, and a plain HTTP peer."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -33,7 +33,7 @@ def free_port():
 
 def program(name, package):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    found = shutil.which(name) or (debian and debian[-1])
+    found = shutil.which(name) or shutil.which(name, path="/usr/sbin") or (debian and debian[-1])
     if not found:
         raise MissingProgram(f"`{name}` is not installed (Debian: apt-get install {package})")
     return str(found)
@@ -105,6 +105,33 @@ class Postgres(_Server):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
 
+class PgBouncer(_Server):
+    """In transaction mode, and handing out its few connections in turn, as a busy one does."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self, postgres):
+        self.command = [program("pgbouncer", "pgbouncer"), "pgbouncer.ini"]
+        super().__init__()
+        self._postgres = postgres
+        (self.folder / "users").write_text('"postgres" ""')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = trust\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 5\nserver_round_robin = 1\n"
+        )
+        if os.geteuid() == 0:
+            self.account = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+
+    def answers(self):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+
+    def new_database(self):
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
+
+
 class Redis(_Server):
     """It saves what it holds when it stops, and comes back with it."""
 
@@ -120,6 +147,20 @@ class Redis(_Server):
     def answers(self):
         with suppress(redis.RedisError), self.client() as client:
             return client.ping()
+
+
+@contextmanager
+def redis_cluster():
+    """Yields two nodes, each with half of the slots."""
+    nodes, bus_ports = [Redis(), Redis()], [free_port(), free_port()]
+    for node, port in zip(nodes, bus_ports, strict=True):
+        node.command += ["--cluster-enabled", "yes", "--cluster-port", str(port)]
+    with nodes[0], nodes[1], nodes[0].client() as first, nodes[1].client() as second:
+        first.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 8191)
+        second.execute_command("CLUSTER", "ADDSLOTSRANGE", 8192, 16383)
+        first.execute_command("CLUSTER", "MEET", "127.0.0.1", nodes[1].port, bus_ports[1])
+        eventually(lambda: all(each.cluster("INFO")["cluster_state"] == "ok" for each in (first, second)))
+        yield nodes
 
 
 @dataclass(frozen=True)

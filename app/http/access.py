@@ -3,15 +3,15 @@
 import asyncio
 import math
 import time
+from typing import Any
 
 from limits import RateLimitItem, parse_many
 from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import MovingWindowRateLimiter
-from redis import Redis
 
 from app.auth import Keys
 from app.errors import StartupError, TooManyRequests
-from app.jobs.redis import OptionalRedis
+from app.jobs.redis import Client, OptionalRedis
 from app.settings import Settings
 
 
@@ -21,7 +21,7 @@ class Access:
         self._limits = _read_limits(settings.rate_limit)
         self._redis = redis
         self._in_process = MovingWindowRateLimiter(MemoryStorage())
-        self._shared: MovingWindowRateLimiter | None = None
+        self._shared: dict[Client, MovingWindowRateLimiter] = {}
 
     async def admit(self, key: str | None) -> str:
         """The tenant of `key`. The request is counted against its rate limit."""
@@ -34,11 +34,10 @@ class Access:
         if not self._redis.attempt(lambda redis: self._hit(self._limiter_on(redis), tenant)):
             self._hit(self._in_process, tenant)
 
-    def _limiter_on(self, redis: Redis) -> MovingWindowRateLimiter:
-        if self._shared is None:
-            storage = RedisStorage("redis://", connection_pool=redis.connection_pool, key_prefix="synthesis")
-            self._shared = MovingWindowRateLimiter(storage)
-        return self._shared
+    def _limiter_on(self, redis: Client) -> MovingWindowRateLimiter:
+        if redis not in self._shared:
+            self._shared[redis] = MovingWindowRateLimiter(_Storage(redis))
+        return self._shared[redis]
 
     def _hit(self, limiter: MovingWindowRateLimiter, tenant: str) -> bool:
         for limit in self._limits:
@@ -47,6 +46,19 @@ class Access:
                 detail = f"The rate limit of {limit} is reached (SYNTHESIS_RATE_LIMIT)."
                 raise TooManyRequests(detail, retry_after=max(1, math.ceil(seconds)))
         return True
+
+
+class _Storage(RedisStorage):
+    """Counts through our own client, which may be a cluster's."""
+
+    STORAGE_SCHEME = None  # type: ignore[assignment]
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        super().__init__("redis://", key_prefix="synthesis")
+
+    def get_connection(self, readonly: bool = False) -> Any:
+        return self._client
 
 
 def _read_limits(written: str | None) -> list[RateLimitItem]:

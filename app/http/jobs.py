@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated, Any, Literal
 
-from fastapi import Depends, Header, Query, Response
+from fastapi import Depends, Header, HTTPException, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import StringConstraints
 
@@ -22,6 +22,9 @@ router = api_router(tags=["jobs"])
 
 _Format = Annotated[Literal["markdown", "terminal", "html"], AnySpelling]
 _Label = Annotated[str, StringConstraints(pattern=":")]
+_LastEventId = Annotated[
+    int, Header(alias="Last-Event-ID", ge=0, le=2**31, description="Resume after this event.")
+]
 _MEDIA_TYPES = {"markdown": "text/markdown", "terminal": "text/plain", "html": "text/html"}
 
 
@@ -81,24 +84,29 @@ async def get_report(
     return Response(text, media_type=_MEDIA_TYPES[format], headers=headers)
 
 
-async def _existing_job(job_id: JobId, tenant: Tenant, jobs: JobsService) -> str:
-    """Once a stream has begun, it is too late for a 404."""
-    return (await jobs.get(tenant, job_id)).id
+async def _job_with_more_events(
+    job_id: JobId, tenant: Tenant, jobs: JobsService, last_event_id: _LastEventId = 0
+) -> str:
+    """Once a stream has begun, it is too late for a 404, or for the 204 that stops a browser's retries."""
+    if await jobs.is_done_by(tenant, job_id, last_event_id):
+        raise HTTPException(204)
+    return job_id
 
 
 @router.get(
     "/v1/jobs/{id}/events",
     summary="Follow a job",
     response_class=EventSourceResponse,
-    responses=problems(404),
+    responses={
+        204: {"description": "`Last-Event-ID` is that of `done`, so nothing follows."},
+        **problems(404),
+    },
 )
 async def get_events(
-    job_id: Annotated[str, Depends(_existing_job)],
+    job_id: Annotated[str, Depends(_job_with_more_events)],
     tenant: Tenant,
     jobs: JobsService,
-    last_event_id: Annotated[
-        int, Header(alias="Last-Event-ID", ge=0, le=2**31, description="Resume after this event.")
-    ] = 0,
+    last_event_id: _LastEventId = 0,
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent `status` and `progress` events, then `done` with the job."""
     async for event in jobs.events(tenant, job_id, last_event_id):

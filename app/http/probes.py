@@ -2,14 +2,12 @@
 
 import asyncio
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from app.errors import Unavailable
 from app.http.routing import JobsService, problems
-from app.jobs.tables import JobRow
 from app.wire import Output
 
 router = APIRouter(tags=["operations"], responses=problems(403))
@@ -32,10 +30,10 @@ async def get_health() -> Health:
 
 @router.get("/readyz", summary="Can it take work?", responses=problems(503))
 async def get_readiness(jobs: JobsService) -> Health:
-    """Fails without the database, and not without Redis."""
+    """Fails without the database or when its disk is full, and not without Redis."""
     try:
         async with asyncio.timeout(_READY_WITHIN_SECONDS):
-            await jobs.db.read(lambda session: session.scalar(sa.select(JobRow.id).limit(1)))
+            await jobs.db.check()
     except TimeoutError:
         raise Unavailable("The database does not answer.") from None
     return Health()

@@ -21,7 +21,7 @@ MEANINGS = {
     413: "The body is too large.",
     422: "The request is not valid.",
     429: "The rate limit or the backlog limit is reached. `Retry-After` says how long to wait.",
-    503: "The database cannot be reached.",
+    503: "The database cannot be reached, or its disk is full.",
 }
 
 
@@ -73,6 +73,8 @@ def answer_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def from_the_router(request: Request, error: HTTPException) -> Response:
+        if error.status_code == HTTPStatus.NO_CONTENT:
+            return Response(status_code=error.status_code)
         code = HTTPStatus(error.status_code).name.lower()
         detail = "There is no such route. They are listed at /docs." if code == "not_found" else error.detail
         return _respond(error.status_code, code, str(detail), [], error.headers)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.db import after_commit, now
 from app.jobs.records import stored_result
-from app.jobs.redis import OptionalRedis
+from app.jobs.redis import Client, OptionalRedis
 from app.jobs.tables import ErasedResultRow, JobRow
 
 # A copy that was on its way to Redis while its job was erased has arrived by then.
@@ -49,7 +49,14 @@ class Cache:
             session.execute(sa.delete(ErasedResultRow).where(ErasedResultRow.job_id.in_(job_ids)))
 
     def _drop(self, job_ids: Sequence[str]) -> bool:
-        return self._redis.attempt(lambda redis: redis.delete(*map(_name, job_ids))) is not None
+        def drop(redis: Client) -> bool:
+            with redis.pipeline(transaction=False) as pipeline:
+                for job_id in job_ids:  # one by one, since in a cluster they lie in different slots
+                    pipeline.delete(_name(job_id))
+                pipeline.execute()
+            return True
+
+        return bool(self._redis.attempt(drop))
 
 
 def _name(job_id: str) -> str:

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from app.db import Database, now
+from app.db import Database, now, outage_as_unavailable
 from app.errors import Unavailable
 from app.jobs.schemas import UNDER_WAY
 from app.jobs.tables import JobRow
@@ -50,7 +50,8 @@ class _Backlog(Collector):
             .group_by(JobRow.status)
         )
         try:
-            rows = self._db.read_blocking(lambda session: session.execute(query).all())
+            with outage_as_unavailable(), self._db.probe_engine.connect() as connection:
+                rows = connection.execute(query).all()
         except Unavailable:
             return
         found = {status: (count, (now() - oldest).total_seconds()) for status, count, oldest in rows}

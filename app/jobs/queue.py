@@ -23,6 +23,7 @@ class Queue:
     def __init__(self, db: Database) -> None:
         self.client = DBOSClient(
             system_database_url=db.url.render_as_string(hide_password=False),
+            system_database_engine=None if db.is_sqlite else db.engine.execution_options(writes=True),
             serializer=DBOSPortableJSONSerializer(),
             application_name=APPLICATION,
             system_database_pool_size=2,

@@ -114,6 +114,11 @@ class Jobs:
                 if job or self.stopping:
                     return
 
+    async def is_done_by(self, tenant: str, job_id: str, event_number: int) -> bool:
+        """Whether the job's events up to this one include `done`."""
+        row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+        return not row.under_way and event_number > len(row.events)
+
     async def page(self, tenant: str, wanted: JobFilter, *, limit: int, cursor: str | None = None) -> JobPage:
         return await self.db.read(lambda session: records.page(session, tenant, wanted, limit, cursor))
 

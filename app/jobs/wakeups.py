@@ -5,9 +5,7 @@ import threading
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
-from redis import Redis
-
-from app.jobs.redis import OptionalRedis
+from app.jobs.redis import Client, OptionalRedis
 
 _CHANNEL = "synthesis:changed"
 _FIRST_LOOK_SECONDS = 0.1
@@ -58,7 +56,7 @@ class Wakeups:
             self._redis.attempt(self._relay)
             self._closed.wait(1)
 
-    def _relay(self, redis: Redis) -> None:
+    def _relay(self, redis: Client) -> None:
         with redis.pubsub(ignore_subscribe_messages=True) as subscription:
             subscription.subscribe(_CHANNEL)
             while not self._closed.is_set():

@@ -9,7 +9,7 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
 from opentelemetry import propagate, trace
 from sqlalchemy.orm import Session
 
-from app.db import IDLE_TRANSACTION_SECONDS, new_id, outage_as_unavailable
+from app.db import new_id, outage_as_unavailable
 from app.jobs import queue, webhooks
 from app.jobs.attempt import MAX_TRIES, Attempt, Superseded, patiently
 from app.jobs.engine.claims import Claims
@@ -24,6 +24,7 @@ from app.judges.panel import Judges, judge_threads
 from app.logs import log
 
 _WEBHOOKS_AT_ONCE = 50
+_QUEUE_CONNECTIONS = 8
 _KILLS_WORKERS = JobError(
     code="worker_lost", detail=f"The worker died {MAX_TRIES} times while it ran this job.", retryable=False
 )
@@ -42,6 +43,7 @@ class Worker:
         self._last_try = asyncio.Lock()
         self._upkeep = Upkeep(jobs, self.id)
         self._busy = 0
+        self._engine = None if jobs.db.is_sqlite else jobs.db.new_engine(_QUEUE_CONNECTIONS)
 
     def start(self) -> None:
         DBOS(config=self._configuration())
@@ -60,6 +62,8 @@ class Worker:
         self._upkeep.stop_chores()
         patience = self._jobs.settings.drain_seconds if self._busy else 0
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
+        if self._engine:
+            self._engine.dispose()
         self._upkeep.sign_off()
         log.info("worker_stopped", worker_id=self.id)
 
@@ -77,8 +81,9 @@ class Worker:
             "system_database_url": self._jobs.db.url.render_as_string(hide_password=False),
             "serializer": DBOSPortableJSONSerializer(),
             "run_migrations": False,
-            "sys_db_pool_size": 8,
-            "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_SECONDS,
+            "sys_db_pool_size": _QUEUE_CONNECTIONS,
+            "system_database_engine": self._engine and self._engine.execution_options(writes=True),
+            "use_listen_notify": False,  # nothing here waits for a message, and a pooler would lose it
             # A paused job keeps its threads. They are made only when needed.
             "max_executor_threads": 64 + 4 * self._jobs.settings.worker_concurrency,
             "log_level": "WARNING",

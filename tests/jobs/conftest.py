@@ -5,15 +5,15 @@ import pytest
 
 from app.settings import Settings
 from tests.jobs.toy import EchoModel, serving_toys
-from tests.servers import MissingProgram, Postgres, Redis
+from tests.servers import MissingProgram, PgBouncer, Postgres, Redis
 
 KEYS = {f"team-{number}": [f"key-{number}"] for number in range(300)}
 _unused_keys = (keys[0] for keys in itertools.cycle(KEYS.values()))
 
 
-def _server(kind):
+def _server(kind, *arguments):
     try:
-        return kind()
+        return kind(*arguments)
     except MissingProgram as missing:
         (pytest.fail if os.getenv("CI") == "true" else pytest.skip)(str(missing))
 
@@ -21,6 +21,12 @@ def _server(kind):
 @pytest.fixture(scope="session")
 def postgres():
     with _server(Postgres) as server:
+        yield server
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    with _server(PgBouncer, postgres) as server:
         yield server
 
 

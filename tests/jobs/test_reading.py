@@ -93,6 +93,8 @@ def test_events_come_as_they_happen_and_can_be_resumed(client, model):
     assert [name for _, name, _ in late] == ["progress", "status", "done"]
     assert late[-1][2]["result"]["text"] == "HEY"
     assert list(events_of(client.get(path, headers={"Last-Event-ID": "3"}).iter_lines())) == late
+    resumed = [client.get(path, headers={"Last-Event-ID": number}) for number, _, _ in late[-2:]]
+    assert [(each.status_code, each.text[:11]) for each in resumed] == [(200, "event: done"), (204, "")]
 
 
 def test_metrics_count_and_name_no_tenant(client):

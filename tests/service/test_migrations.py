@@ -6,6 +6,7 @@ from contextlib import closing
 
 import psycopg
 import pytest
+import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -68,6 +69,17 @@ def test_the_database_of_a_later_version_is_refused(settings):
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(StartupError, match="newer version"):
         migrate(settings)
+
+
+@pytest.mark.parametrize("revision", ["0002", "ae1027a6acf"])
+def test_another_applications_database_is_named_as_such_and_left_alone(storage, revision):
+    settings = Settings(**storage)
+    with closing(Database(settings)) as db:
+        with db.engine.begin() as connection:
+            connection.exec_driver_sql(f"CREATE TABLE alembic_version AS SELECT '{revision}' AS version_num")
+        with pytest.raises(StartupError, match="another application"):
+            migrate(settings)
+        assert sa.inspect(db.engine).get_table_names() == ["alembic_version"]
 
 
 def test_a_database_that_is_away_is_named_without_its_password():
