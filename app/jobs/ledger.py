@@ -109,6 +109,7 @@ class Ledger:
     def _close(self, session: Session, row: JobRow, ending: Ending) -> None:
         row.status = ending.status
         row.finished_at = now()
+        row.milliseconds = round((row.finished_at - row.created_at).total_seconds() * 1000)
         row.error = ending.error and ending.error.model_dump()
         row.warnings = ending.warnings
         row.confidence, row.validity = ending.figures.confidence, ending.figures.validity

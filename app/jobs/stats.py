@@ -1,17 +1,18 @@
 """A tenant's jobs in figures."""
 
+import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal, get_args
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import sqlalchemy as sa
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from app.db import now
+from app.db import UtcDateTime, now
 from app.errors import InvalidRequest
 from app.jobs.schemas import Status
 from app.jobs.tables import JobRow
@@ -86,15 +87,11 @@ def gather_stats(session: Session, tenant: str, period: Period, kinds: Collectio
     start = period.start or end - min(_DEFAULT_SPAN, end.replace(tzinfo=None) - datetime.min)
     if start > end:
         raise InvalidRequest("`from` is later than `to`.", pointer="/from")
-    query = sa.select(
-        *(JobRow.kind, JobRow.status, JobRow.cached, JobRow.created_at, JobRow.finished_at),
-        *(JobRow.model_calls, JobRow.input_tokens, JobRow.output_tokens, JobRow.confidence, JobRow.validity),
-    ).where(JobRow.tenant == tenant, JobRow.created_at >= start, JobRow.created_at < end)
     whole: defaultdict[str, _Tally] = defaultdict(_Tally)
     buckets: defaultdict[datetime, defaultdict[str, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
-    for row in session.execute(query.execution_options(yield_per=5000)):
-        whole[row.kind].add(row)
-        buckets[_bucket_start(row.created_at, period.bucket)][row.kind].add(row)
+    for group in _groups(session, tenant, start, end, period.bucket):
+        whole[group.kind].add(group)
+        buckets[group.start][group.kind].add(group)
     return Stats(
         start=start,
         end=end,
@@ -107,53 +104,97 @@ def gather_stats(session: Session, tenant: str, period: Period, kinds: Collectio
     )
 
 
+class _Group(NamedTuple):
+    """The jobs of one bucket that are alike in all that is counted."""
+
+    start: datetime
+    kind: str
+    status: str
+    cached: bool
+    confidence: str | None
+    validity: str | None
+    jobs: int
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+    milliseconds: list[int]
+
+
+def _groups(
+    session: Session, tenant: str, start: datetime, end: datetime, bucket: Bucket
+) -> Iterator[_Group]:
+    moment: sa.SQLColumnExpression[Any] = JobRow.day
+    if bucket in ("minute", "hour"):
+        if session.get_bind().dialect.name == "sqlite":
+            moment = sa.func.substr(JobRow.created_at, 1, 16 if bucket == "minute" else 13, type_=UtcDateTime)
+        else:
+            moment = sa.func.date_trunc(bucket, JobRow.created_at, "UTC", type_=UtcDateTime)
+    alike: tuple[Any, ...] = (
+        moment.label("moment"),
+        JobRow.kind,
+        JobRow.status,
+        JobRow.cached,
+        JobRow.confidence,
+        JobRow.validity,
+    )
+    sums = [sa.func.sum(column) for column in (JobRow.model_calls, JobRow.input_tokens, JobRow.output_tokens)]
+    # SQLite has no percentiles, so the times come along, as one string for each group.
+    times = sa.func.aggregate_strings(sa.cast(JobRow.milliseconds, sa.Text), ",")
+    query = (
+        sa.select(*alike, sa.func.count(), *sums, times)
+        .where(JobRow.tenant == tenant, JobRow.day.between(start.date(), end.date()))
+        .where(JobRow.created_at >= start, JobRow.created_at < end)
+        .group_by(*alike)
+    )
+    for row in session.execute(query):
+        timed = row.status in ("succeeded", "failed") and not row.cached
+        milliseconds = json.loads(f"[{row[-1]}]") if timed and row[-1] else []
+        yield _Group._make((_bucket_start(row.moment, bucket), *row[1:6], *map(int, row[6:10]), milliseconds))
+
+
 class _Tally:
     def __init__(self) -> None:
         self._statuses: Counter[str] = Counter()
         self._confidence: Counter[str] = Counter()
         self._sums: Counter[str] = Counter()
-        self._seconds: list[float] = []
+        self._milliseconds: list[int] = []
 
-    def add(self, row: Any) -> None:
-        self._statuses[row.status] += 1
-        self._sums["cache_hits"] += row.cached
+    def add(self, group: _Group) -> None:
+        self._statuses[group.status] += group.jobs
+        self._sums["cache_hits"] += group.cached * group.jobs
         for name in ("model_calls", "input_tokens", "output_tokens"):
-            self._sums[name] += getattr(row, name)
-        if row.confidence:
-            self._confidence[row.confidence] += 1
-        if row.validity:
-            self._sums[row.validity] += 1
-        if row.status in ("succeeded", "failed") and not row.cached:
-            self._seconds.append((row.finished_at - row.created_at).total_seconds())
+            self._sums[name] += getattr(group, name)
+        if group.confidence:
+            self._confidence[group.confidence] += group.jobs
+        if group.validity:
+            self._sums[group.validity] += group.jobs
+        self._milliseconds += group.milliseconds
 
     def figures(self) -> KindStats:
-        seconds = sorted(self._seconds)
+        milliseconds = sorted(self._milliseconds)
         sums = ("cache_hits", "model_calls", "input_tokens", "output_tokens")
         validity = ("valid_at_first", "valid_after_repair", "invalid")
         return KindStats(
             total=self._statuses.total(),
             statuses={status: self._statuses[status] for status in get_args(Status)},
-            p50_seconds=_percentile(seconds, 0.5),
-            p95_seconds=_percentile(seconds, 0.95),
+            p50_seconds=_percentile(milliseconds, 0.5),
+            p95_seconds=_percentile(milliseconds, 0.95),
             confidence=dict(self._confidence),
             **{name: self._sums[name] for name in sums + validity},
         )
 
 
-def _percentile(ordered: Sequence[float], share: float) -> float | None:
-    return round(ordered[math.ceil(share * len(ordered)) - 1], 3) if ordered else None
+def _percentile(ordered_milliseconds: Sequence[int], share: float) -> float | None:
+    """In seconds."""
+    count = len(ordered_milliseconds)
+    return ordered_milliseconds[math.ceil(share * count) - 1] / 1000 if count else None
 
 
-def _bucket_start(moment: datetime, bucket: Bucket) -> datetime:
-    minute = moment.replace(second=0, microsecond=0)
-    match bucket:
-        case "minute":
-            return minute
-        case "hour":
-            return minute.replace(minute=0)
-        case "day":
-            return minute.replace(hour=0, minute=0)
-        case "week":
-            return minute.replace(hour=0, minute=0) - timedelta(days=moment.weekday())
-        case "month":
-            return minute.replace(day=1, hour=0, minute=0)
+def _bucket_start(moment: date, bucket: Bucket) -> datetime:
+    if isinstance(moment, datetime):
+        return moment
+    if bucket == "week":
+        moment -= timedelta(days=moment.weekday())
+    if bucket == "month":
+        moment = moment.replace(day=1)
+    return datetime.combine(moment, time.min, UTC)

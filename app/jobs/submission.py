@@ -79,12 +79,14 @@ class Submission:
         return row
 
     def _new_row(self, job_id: str) -> JobRow:
+        created_at = now()
         return JobRow(
             id=job_id,
             tenant=self.tenant,
             kind=self.kind.name,
             status="queued",
-            created_at=now(),
+            created_at=created_at,
+            day=created_at.date(),
             idempotency_key=self.idempotency and self.idempotency.key,
             request_digest=self.idempotency and self.idempotency.request_digest,
             traceparent=self.traceparent,

@@ -1,6 +1,6 @@
 """How jobs are stored. What is large stands apart from the row that is updated often."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 import sqlalchemy as sa
@@ -20,6 +20,12 @@ class JobRow(Base):
         sa.Index(None, "tenant", "created_at", "id"),
         sa.Index(None, "status", "tenant"),
         sa.Index(None, "cache_key", "cached"),
+        # In the order in which the statistics group, so they need neither a sort nor the table.
+        sa.Index(
+            "ix_jobs_stats",
+            *("tenant", "day", "kind", "status", "cached", "confidence", "validity"),
+            *("created_at", "milliseconds", "model_calls", "input_tokens", "output_tokens"),
+        ),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -55,6 +61,8 @@ class JobRow(Base):
     output_tokens: Mapped[int] = mapped_column(sa.BigInteger, default=0)
     confidence: Mapped[str | None]
     validity: Mapped[str | None]
+    day: Mapped[date | None]  # of `created_at`, in UTC
+    milliseconds: Mapped[int | None] = mapped_column(sa.BigInteger)  # from `created_at` to `finished_at`
 
     @property
     def ref(self) -> JobRef:

@@ -1,0 +1,88 @@
+"""What the figures and the list of jobs cost as the history grows.
+
+python -m benchmarks.history [--postgres]
+
+The jobs of the last 30 days are written straight into the table. Times are over HTTP, the median of 15.
+The exit status is 1 if a hundred times the jobs cost more than ten times the time.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from app.db import new_id, now
+from app.jobs.tables import JobRow
+from app.settings import Settings
+from tests.servers import Postgres
+from tests.serving import serving
+
+PATHS = ("/v1/stats", "/v1/stats?bucket=hour", "/overview?period=month", "/overview", "/v1/jobs", "/")
+FEW, MANY = 500, 50_000
+
+
+def old_job(chance):
+    created_at = now() - timedelta(days=30 * chance.random())
+    milliseconds = round(chance.expovariate(1 / 3000))
+    kind = chance.choice(["answer", "check", "revision", "proposal"])
+    return {
+        **{"id": new_id("job"), "tenant": "default", "kind": kind, "title": "An old job"},
+        **{"created_at": created_at, "day": created_at.date(), "milliseconds": milliseconds},
+        **{"labels": {}, "events": [], "model_calls": 1, "input_tokens": chance.randrange(9000)},
+        "finished_at": created_at + timedelta(milliseconds=milliseconds),
+        "status": "succeeded" if chance.random() < 0.9 else "failed",
+        "cached": chance.random() < 0.1,
+        "confidence": chance.choice(["high", "medium", "low"]) if kind == "answer" else None,
+    }
+
+
+def add_jobs(client, count):
+    chance = random.Random(count)
+    with client.app.state.jobs.db.engine.begin() as connection:
+        connection.execute(sa.insert(JobRow), [old_job(chance) for _ in range(count)])
+        if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("ANALYZE")  # as autovacuum would have by now
+
+
+def milliseconds(client, path, times=15):
+    def once():
+        began = time.perf_counter()
+        client.get(path).raise_for_status()
+        return 1000 * (time.perf_counter() - began)
+
+    return statistics.median(once() for _ in range(times))
+
+
+def main(postgres):
+    with ExitStack() as stack:
+        url = stack.enter_context(Postgres()).new_database() if postgres else None
+        settings = Settings(data_dir=stack.enter_context(tempfile.TemporaryDirectory()), database_url=url)
+        client = stack.enter_context(serving(settings, None, worker=False))
+        add_jobs(client, FEW)
+        few = {path: milliseconds(client, path) for path in PATHS}
+        add_jobs(client, MANY - FEW)
+        many = {path: milliseconds(client, path) for path in PATHS}
+        with ThreadPoolExecutor(8) as callers:
+            for _ in range(8):
+                callers.submit(milliseconds, client, "/v1/stats", 3)
+            ready = max(milliseconds(client, "/readyz", 1) for _ in range(10))
+        for number in range(16):
+            request = {"text": f"Claim {number}.", "sources": [{"text": 1_800_000 * "word "}]}
+            client.post("/v1/checks", json=request).raise_for_status()
+        large = milliseconds(client, "/")
+    print(f"{'':25}{FEW:>6} jobs{MANY:>8,} jobs  ratio")
+    for path in PATHS:
+        print(f"{path:25}{few[path]:8.0f} ms{many[path]:10.0f} ms{many[path] / few[path]:7.1f}")
+    print(f"/readyz beside eight callers of /v1/stats: at most {ready:.0f} ms")
+    print(f"/ with 16 jobs of 9 MB: {large:.0f} ms")
+    return 0 if all(many[path] <= 10 * few[path] for path in PATHS) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main("--postgres" in sys.argv))
