@@ -4,7 +4,7 @@ PEER := .tools/peer
 LABELLED = $(or $(DATA),$(error Name the folder of labelled data with DATA=...))
 
 .PHONY: install run test test-browser test-clients test-ollama test-install lint openapi lock
-.PHONY: bench bench-quality bench-speed bench-ollama bench-faults
+.PHONY: bench bench-quality bench-speed bench-ollama bench-faults bench-worker
 
 install: .venv/installed
 
@@ -62,6 +62,12 @@ bench-ollama: install
 
 bench-faults: install
 	$(BIN)/python -m benchmarks.faults
+
+bench-worker: install
+	$(BIN)/python -m benchmarks.busy_worker
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.history
+	$(BIN)/python -m benchmarks.history --postgres
 
 $(PEER)/installed:
 	$(PYTHON) -m venv $(PEER)

@@ -5,7 +5,8 @@ python -m benchmarks.faults [JOBS]
 An API and three workers run on a real Postgres and Redis, with the real judges and a scripted model that
 takes three seconds a call. Four jobs in five are proposals that need one repair; the fifth is a revision.
 Meanwhile a worker is killed for good, another is frozen, Postgres is restarted, Redis is stopped for good,
-and the API is killed and started again. The exit status is 1 if a promise is broken.
+and the API is killed and started again. One job in seven is cancelled, up to seven seconds after it was sent,
+and so are long checks that are sent beside them. The exit status is 1 if a promise is broken.
 """
 
 import json
@@ -22,6 +23,7 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.new_checks import new_check
 from tests.revisions.drafts import EXPIRE, body, reply
 from tests.scripted import completion
 from tests.servers import Peer, Postgres, Redis, free_port
@@ -30,6 +32,7 @@ from tests.serving import eventually
 
 MODEL_SECONDS = 3
 SUBMITTING_SECONDS = 150
+LONG_CHECKS = 15
 SCHEMA = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
 
 
@@ -45,6 +48,8 @@ def slow_model(received):
 
 
 def request_for(number):
+    if number < 0:
+        return "/v1/checks", new_check(400)
     if number % 5:
         return "/v1/proposals", {"idea": f"Name the product order-{number}.", "schema": SCHEMA}
     return "/v1/revisions", body() | {"topic": {"title": f"Uploads order-{number}"}}
@@ -57,6 +62,7 @@ class Cluster:
         self.postgres = stack.enter_context(Postgres(fsync=True))
         self.redis = stack.enter_context(Redis())
         self.model = stack.enter_context(Peer(slow_model))
+        self.cancelled = set()  # by what the cancel's own reply said
         self._port = free_port()
         self.client = stack.enter_context(
             httpx.Client(base_url=f"http://127.0.0.1:{self._port}", timeout=130)
@@ -99,7 +105,12 @@ class Cluster:
 def submit(cluster, number, moment):
     time.sleep(max(0, moment - time.time()))
     path, request = request_for(number)
-    return cluster.insist("POST", path, json=request, headers={"Idempotency-Key": str(number)}).json()["id"]
+    job = cluster.insist("POST", path, json=request, headers={"Idempotency-Key": str(number)}).json()
+    if number < 0 or number % 7 == 3:
+        time.sleep(number % 29 / 4)
+        if cluster.insist("POST", f"/v1/jobs/{job['id']}/cancel").json()["status"] == "cancelled":
+            cluster.cancelled.add(job["id"])
+    return job["id"]
 
 
 def break_things(cluster):
@@ -152,13 +163,21 @@ def examine(cluster, job_ids):
     counts = Counter()
     for job_id, job in jobs.items():
         events = cluster.insist("GET", f"/v1/jobs/{job_id}/events").text if job["finished_at"] else ""
+        cancelled = job_id in cluster.cancelled
         counts["succeeded"] += job["status"] == "succeeded"
+        counts["cancelled"] += cancelled and job["status"] == "cancelled" and job["result"] is None
         counts["ended once"] += len(re.findall(r'{"status": "(?:succeeded|failed|cancelled)"}', events)) == 1
-        if job["document_id"]:
+        if job["document_id"] and cancelled:
+            document = cluster.client.get(f"/v1/documents/{job['document_id']}").json()
+            counts["rounds of cancelled"] += bool(document.get("rounds") or document.get("active_job_id"))
+        elif job["document_id"]:
             rounds = cluster.insist("GET", f"/v1/documents/{job['document_id']}").json()["rounds"]
             counts["revisions"] += 1
             counts["with one round"] += [each["job_id"] for each in rounds].count(job_id) == 1
         for call in cluster.insist("GET", f"/v1/jobs/{job_id}/calls").json()["items"]:
+            if call["outcome"] == "cancelled":
+                counts["cancelled calls"] += 1
+                continue
             finished_at = seconds_of(call["started_at"]) + call["seconds"]
             counts["calls"] += 1
             counts["seen by the model"] += bool(asked[call["prompt"]])
@@ -167,11 +186,15 @@ def examine(cluster, job_ids):
 
 
 def main(jobs):
-    with ExitStack() as stack, ThreadPoolExecutor(32) as callers:
+    with ExitStack() as stack, ThreadPoolExecutor(48) as callers:
         cluster = Cluster(stack)
         began = time.time()
-        moments = (began + number * SUBMITTING_SECONDS / jobs for number in range(jobs))
-        submitted = [callers.submit(submit, cluster, *each) for each in enumerate(moments)]
+        shares = {number: number / jobs for number in range(jobs)}
+        shares |= {-1 - number: number / LONG_CHECKS for number in range(LONG_CHECKS)}
+        submitted = [
+            callers.submit(submit, cluster, number, began + shares[number] * SUBMITTING_SECONDS)
+            for number in sorted(shares, key=shares.get)
+        ]
         lost = break_things(cluster)
         job_ids = [each.result() for each in submitted]
         counts = examine(cluster, job_ids)
@@ -187,17 +210,30 @@ def main(jobs):
             delays
         ) <= 30
 
+    jobs, cancelled = len(submitted), len(cluster.cancelled)
     rows = {
         "Jobs stored": (f"{stored} of {jobs}", stored == len(set(job_ids)) == jobs),
         "Ended exactly once": (counts["ended once"], counts["ended once"] == jobs),
-        "Succeeded": (counts["succeeded"], counts["succeeded"] == jobs),
+        "Cancelled, and stayed so": (
+            f"{counts['cancelled']} of {cancelled}",
+            counts["cancelled"] == cancelled > 0,
+        ),
+        "Succeeded": (
+            f"{counts['succeeded']} of {jobs - cancelled}",
+            counts["succeeded"] == jobs - cancelled,
+        ),
+        "Cancelled revisions that left a round": (
+            counts["rounds of cancelled"],
+            not counts["rounds of cancelled"],
+        ),
         "Revisions with exactly one round": (
             f"{counts['with one round']} of {counts['revisions']}",
             counts["with one round"] == counts["revisions"],
         ),
-        "Model calls recorded": (counts["calls"], counts["calls"] == counts["seen by the model"] > 0),
-        "Recorded calls that were made again": (counts["repeated"], counts["repeated"] == 0),
-        "Calls cut short by a fault, and made again": (cut_short, True),
+        "Finished model calls": (counts["calls"], counts["calls"] == counts["seen by the model"] > 0),
+        "Finished calls that were made again": (counts["repeated"], counts["repeated"] == 0),
+        "Calls cut short by a fault or a cancel": (cut_short, True),
+        "Calls that show as cancelled": (counts["cancelled calls"], True),
         "Jobs resumed from the killed worker": resumed(killed),
         "Jobs resumed from the frozen worker": resumed(frozen),
         "Exit statuses after SIGTERM": (exits, exits == [0, 0]),
