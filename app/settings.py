@@ -1,11 +1,13 @@
 """What an operator can set. Each field is the environment variable SYNTHESIS_<NAME>."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 class Settings(BaseSettings):
@@ -52,11 +54,14 @@ class Settings(BaseSettings):
     repair_model: str | None = None
     fallback_models: list[str] = []
     allowed_models: list[str] = []
-    model_timeout_seconds: float = Field(default=120, gt=0)
+    model_timeout_seconds: float = Field(default=600, gt=0)  # unless it is set, Ollama gets 120
     model_attempts: int = Field(default=3, ge=1)
     model_max_wait_seconds: float = Field(default=60, ge=0)
     max_context_tokens: int = Field(default=16_000, ge=256)
-    max_output_tokens: int = Field(default=4_096, ge=1)
+    max_output_tokens: int = Field(default=16_000, ge=1)  # unless it is set, Ollama gets 4,096
+    model_thinking_effort: Effort | None = None
+    model_headers: dict[str, dict[str, SecretStr]] = {}  # by provider
+    job_max_tokens: int | None = Field(default=None, ge=1)
 
     # Providers, under the names that their own tools read
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")

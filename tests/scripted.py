@@ -43,6 +43,29 @@ def completion(content, finish_reason="stop", **message):
     )
 
 
+def events(*payloads):
+    """Server-sent events. A payload is JSON, an exception to raise, or an awaitable to wait for."""
+
+    async def stream():
+        for payload in payloads:
+            if isinstance(payload, Exception):
+                raise payload
+            if inspect.isawaitable(payload):
+                await payload
+            else:
+                name = f"event: {payload['type']}\n" if "type" in payload else ""
+                yield f"{name}data: {json.dumps(payload)}\n\n".encode()
+
+    return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=stream())
+
+
+def streamed(*pieces, finish_reason="stop"):
+    """A reply in pieces of text, between which may stand what else `events` takes."""
+    chunks = [{"choices": [{"delta": {"content": one}}]} if isinstance(one, str) else one for one in pieces]
+    end = {"choices": [{"delta": {}, "finish_reason": finish_reason}]}
+    return events(*chunks, end, {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}})
+
+
 def cut_off(text):
     return completion(text, "length")
 
@@ -73,7 +96,7 @@ class Scripted:
 
     async def _answer(self, request):
         body = json.loads(request.content)
-        system, user = (message["content"] for message in body["messages"])
+        system, *_, user = (message["content"] for message in body["messages"])
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         self.prompts.append(Asked(body["model"], system, user, schema, body))
         if callable(self._replies):
@@ -87,13 +110,13 @@ class Scripted:
         return reply if isinstance(reply, httpx.Response) else completion(reply)
 
 
-def run_with(client, judges, request=None, **settings):
+def run_with(client, judges, request=None, wrap=lambda model: model, **settings):
     run = Run(Settings(**settings), judges)
 
     def on_fallback():
         run.cacheable = False
 
     run.writer, run.repairer = open_writers(
-        run.settings, request or JobRequest(), client, run.warn, on_fallback
+        run.settings, request or JobRequest(), client, run.warn, on_fallback, wrap
     )
     return run

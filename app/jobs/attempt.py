@@ -75,12 +75,21 @@ class Attempt:
         ending = Ending("failed", error=error)
         await self._write(lambda session, row: self._jobs.ledger.end(session, row, ending), ends=True)
 
-    async def once(self, key: str, action: Action, *, is_model_call: bool) -> Any:
+    async def once(self, key: str, action: Action, *, is_model_call: bool, if_cancelled: Any = None) -> Any:
         if key in self._finished:
             return self._finished[key]
         async with self._slot.waiting():
-            await patiently(lambda: self._jobs.db.read(self._check_unchanged))
-            started_at = now()
+            started_at, sent_key = now(), f"{key}-sent"
+
+            def announce(session: Session, row: JobRow) -> None:
+                # Written first, since nothing can be written for a job once it is cancelled.
+                step = {"key": sent_key, "is_model_call": is_model_call, "started_at": started_at}
+                session.merge(StepRow(job_id=row.id, outcome=if_cancelled, **step))
+
+            if if_cancelled is None:
+                await patiently(lambda: self._jobs.db.read(self._check_unchanged))
+            else:
+                await self._write(announce)
             name = "model call" if is_model_call else "tool call"
             with _tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False):
                 outcome = await action()
@@ -90,6 +99,7 @@ class Attempt:
                     return
                 step = {"key": key, "is_model_call": is_model_call, "started_at": started_at}
                 session.add(StepRow(job_id=row.id, outcome=outcome, **step))
+                session.execute(sa.delete(StepRow).filter_by(job_id=row.id, key=sent_key))
                 row.tries = 1
                 if is_model_call:
                     row.model_calls += 1

@@ -49,7 +49,7 @@ class Executor:
         progress: Callable[[str], Awaitable[None]] | None = None,
     ) -> tuple[Ending, Any]:
         """How the job ends, and its typed result."""
-        calls = Calls(journal)
+        calls = Calls(journal, self._settings.job_max_tokens)
         run = Run(self._settings, self._judges, step=calls.step)
         run.progress = progress or run.progress
 

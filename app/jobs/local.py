@@ -53,7 +53,7 @@ class _Meter:
     def __init__(self) -> None:
         self.usage = Usage()
 
-    async def once(self, key: str, action: Action, *, is_model_call: bool) -> Any:
+    async def once(self, key: str, action: Action, *, is_model_call: bool, if_cancelled: Any = None) -> Any:
         outcome = await action()
         if is_model_call:
             self.usage.model_calls += 1

@@ -55,12 +55,20 @@ def summary_fields(row: JobRow) -> dict[str, Any]:
 
 
 def calls_of(session: Session, tenant: str, job_id: str) -> list[Call]:
+    """The job's calls. One that has had no answer is left out until the job has ended."""
+    job = find(session, tenant, job_id)
     query = (
         sa.select(StepRow.outcome)
-        .where(StepRow.job_id == find(session, tenant, job_id).id, StepRow.is_model_call)
+        .where(StepRow.job_id == job.id, StepRow.is_model_call)
         .order_by(StepRow.started_at)
     )
-    return [Call.model_validate(outcome) for outcome in session.scalars(query)]
+    calls = [Call.model_validate(outcome) for outcome in session.scalars(query)]
+    if job.finished_at is None:
+        return [call for call in calls if call.outcome != "cancelled"]
+    for call in calls:
+        if call.outcome == "cancelled":
+            call.seconds = max(0, round((in_utc(job.finished_at) - call.started_at).total_seconds(), 3))
+    return calls
 
 
 def page(session: Session, tenant: str, wanted: JobFilter, limit: int, cursor: str | None) -> JobPage:

@@ -82,6 +82,15 @@ class JobPage(Output):
     """Pass it as `cursor` for the next page; null on the last."""
 
 
+class CallTurn(Output):
+    """An earlier message of a conversation."""
+
+    role: str
+    """`user` or `assistant`."""
+    content: str
+    """What was said."""
+
+
 class Call(Output):
     """One call to a language model."""
 
@@ -91,14 +100,18 @@ class Call(Output):
     """The model that was called."""
     system: str
     """The instructions."""
+    history: list[CallTurn] = Field(default_factory=list)
+    """The conversation that followed the instructions, oldest first."""
     prompt: str
-    """The message that followed the instructions."""
+    """The last message."""
     reply: str | None
-    """What the model wrote; null when the call failed."""
+    """What the model wrote; null when the call failed or was cancelled."""
     stop_reason: str | None
     """Why it stopped, in the provider's own word."""
-    outcome: Annotated[Literal["complete", "cut_off", "refused", "filtered", "unknown", "failed"], MayGrow]
-    """Why it stopped, in the same words for every provider."""
+    outcome: Annotated[
+        Literal["complete", "cut_off", "refused", "filtered", "unknown", "failed", "cancelled"], MayGrow
+    ]
+    """Why it stopped, in the same words for every provider. `cancelled`: the job ended first."""
     error: JobError | None
     """Why there is no reply."""
     input_tokens: int

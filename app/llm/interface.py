@@ -1,11 +1,22 @@
 """What the rest of the service knows about language models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
 from app.errors import JobFailed
+
+# Listeners are called on the event loop, in the call's own time: they note or queue, and return.
+OnText = Callable[[str], None]
+OnPartial = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Literal["user", "assistant"]
+    content: str
 
 
 @dataclass(frozen=True)
@@ -16,6 +27,8 @@ class Prompt:
     schema: dict[str, Any] | bool | None = None  # the JSON Schema that the reply should follow
     max_output_tokens: int | None = None
     temperature: float | None = None
+    history: tuple[Turn, ...] = ()  # the conversation between `system` and `user`, oldest first
+    expected_output_tokens: int = 0  # raises the model's default limit for a reply known to be long
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,12 @@ class Model(Protocol):
 
     async def complete(self, prompt: Prompt) -> Reply:
         """Return whatever the provider answered, a cut-off reply too; raise ModelError if it did not."""
+
+
+@runtime_checkable
+class StreamingModel(Model, Protocol):
+    async def stream(self, prompt: Prompt, on_text: OnText) -> Reply:
+        """Like `complete`. `on_text` gets the whole text so far, and "" when the reply begins again."""
 
 
 @dataclass(frozen=True)
@@ -89,3 +108,41 @@ class Writer(Protocol):
 
         With `more_room`, a reply that is cut off is asked for once more.
         """
+
+
+@runtime_checkable
+class StreamingWriter(Writer, Protocol):
+    async def stream(
+        self,
+        prompt: Prompt,
+        on_partial: OnPartial,
+        shape: type[BaseModel] | None = None,
+        *,
+        more_room: bool = True,
+    ) -> Written:
+        """Like `write`. `on_partial` gets the JSON so far whenever it grows, and last of all the whole.
+
+        A string appears once it is closed, so only the last item of a list can be unfinished. None withdraws
+        all that came before: a retry, a cut-off or a fallback begins again. Nothing here is validated.
+        """
+
+
+async def stream_from(
+    writer: Writer,
+    prompt: Prompt,
+    on_partial: OnPartial,
+    shape: type[BaseModel] | None = None,
+    *,
+    more_room: bool = True,
+) -> Written:
+    """The reply of any writer. One that cannot stream never calls `on_partial`."""
+    if isinstance(writer, StreamingWriter):
+        return await writer.stream(prompt, on_partial, shape, more_room=more_room)
+    return await writer.write(prompt, shape, more_room=more_room)
+
+
+async def reply_from(model: Model, prompt: Prompt, on_text: OnText | None) -> Reply:
+    """The reply of any model, streamed if it can stream and someone listens."""
+    if on_text and isinstance(model, StreamingModel):
+        return await model.stream(prompt, on_text)
+    return await model.complete(prompt)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from app.llm.optional_as_null import Schema, all_required, restored
+from app.llm.reshaping import Schema, all_required, restored, short_last
 
 _MAX_NODES = 1_000  # references are written out, which can multiply a schema
 _MAX_DEPTH = 20
@@ -36,6 +36,7 @@ class Dialect:
     max_optional: int | None = None
     open_values: bool = False  # it can leave a value or an object's keys free
     shown_to_model: bool = True  # false where the schema only steers the sampler
+    short_last: bool = False  # it may end an array after one item whose last property is long text
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Lowered:
     _shape: Schema
 
     def restore(self, value: Any) -> Any:
-        """Takes out the nulls that stand for absent properties, and respells enum values."""
+        """The value without what was added for the provider's sake, and with its enum values respelled."""
         return restored(value, self._shape)
 
 
@@ -62,7 +63,8 @@ def lower(schema: Schema | bool, dialect: Dialect) -> Lowered | None:
     too_loose = dialect.max_optional is not None and lowering.optional > dialect.max_optional
     if not shape or too_loose or (shape.get("type") != "object" and not dialect.open_values):
         return None
-    return Lowered(all_required(shape) if dialect.all_required else shape, lowering.exact, shape)
+    sent = all_required(shape) if dialect.all_required else shape
+    return Lowered(short_last(sent) if dialect.short_last else sent, lowering.exact, shape)
 
 
 class _Lowering:

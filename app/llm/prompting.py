@@ -29,7 +29,8 @@ def estimate_tokens(text: str) -> int:
 
 def prompt_tokens(prompt: Prompt) -> int:
     """The schema counts too, since the writer may have to put it into the text."""
-    return estimate_tokens(system_with_schema(prompt)) + estimate_tokens(prompt.user)
+    texts = (system_with_schema(prompt), *(turn.content for turn in prompt.history), prompt.user)
+    return sum(map(estimate_tokens, texts))
 
 
 def system_with_schema(prompt: Prompt) -> str:

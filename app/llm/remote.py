@@ -1,24 +1,23 @@
 """One model over HTTP, with its time-out and retries."""
 
 import asyncio
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import httpx
 import stamina
 from stamina.instrumentation import RetryDetails, set_on_retry_hooks
 
-from app.llm.failures import ProviderFailure, failure_of
-from app.llm.interface import Prompt, Reply
-from app.llm.providers.provider import Provider
+from app.llm import failures
+from app.llm.failures import ProviderFailure
+from app.llm.interface import OnText, Prompt, Reply
+from app.llm.providers import Options, Provider, token_count
 from app.llm.reply_json import storable
 from app.logs import log
 from app.settings import Settings
 
 _DETAIL_CHARACTERS = 500
-_MOST_TOKENS = 10**9
 _LONGEST_BACKOFF_SECONDS = 8
-_SHORTEST_REAL_KEY = 8  # local servers are given placeholders such as "x", which also occur inside words
+_FEWEST_OUTPUT_TOKENS = 1_024  # where even these do not fit, the prompt is at fault
 
 
 def _log_retry(details: RetryDetails) -> None:
@@ -30,26 +29,37 @@ def _log_retry(details: RetryDetails) -> None:
 set_on_retry_hooks([_log_retry])
 
 
-@dataclass(frozen=True)
 class RemoteModel:
-    name: str
-    provider: Provider
-    client: httpx.AsyncClient
-    settings: Settings
+    """A refused option is settled here. A refused part of the prompt is raised, for the writer to change."""
+
+    def __init__(self, name: str, provider: Provider, client: httpx.AsyncClient, settings: Settings) -> None:
+        self.name = name
+        self._provider = provider
+        self._client = client
+        self._settings = settings
+        self._options = Options(settings.model_thinking_effort)
 
     async def complete(self, prompt: Prompt) -> Reply:
+        return await self._with_retries(prompt, None)
+
+    async def stream(self, prompt: Prompt, on_text: OnText) -> Reply:
+        return await self._with_retries(prompt, on_text)
+
+    async def _with_retries(self, prompt: Prompt, on_text: OnText | None) -> Reply:
         # Not the decorator, which would log its argument: the caller's text.
         attempts = stamina.retry_context(
             on=self._retry_after,
-            attempts=self.settings.model_attempts,
+            attempts=self._settings.model_attempts,
             timeout=None,
             wait_initial=0.5,
-            wait_max=min(_LONGEST_BACKOFF_SECONDS, self.settings.model_max_wait_seconds),
+            wait_max=min(_LONGEST_BACKOFF_SECONDS, self._settings.model_max_wait_seconds),
             name="model_call",
         )
         async for attempt in attempts:
+            if on_text:
+                on_text("")
             with attempt:
-                reply = await self._attempt(prompt)
+                reply = await self._attempt(prompt, self._options, on_text)
         return reply
 
     def _retry_after(self, error: BaseException) -> bool | float:
@@ -57,65 +67,65 @@ class RemoteModel:
             return False
         if not error.wait:
             return True
-        return error.wait if error.wait <= self.settings.model_max_wait_seconds else False
+        return error.wait if error.wait <= self._settings.model_max_wait_seconds else False
 
-    async def _attempt(self, prompt: Prompt) -> Reply:
+    async def _attempt(self, prompt: Prompt, options: Options, on_text: OnText | None) -> Reply:
+        on_text = on_text if options.stream else None
         try:
-            return await self._exchange(prompt)
-        except ProviderFailure as failure:
-            detail = f"{self.name} {self._printable(failure.detail)}"
-            cleaned = ProviderFailure(detail, code=failure.code, retryable=failure.retryable)
-            cleaned.wait = failure.wait
+            return await self._exchange(prompt, options, on_text)
+        except ProviderFailure as error:
+            failure = error
+        sent = {
+            failures.SCHEMA_REFUSED: prompt.schema is not None,
+            failures.TEMPERATURE_REFUSED: prompt.temperature is not None,
+            failures.LIMIT_REFUSED: (prompt.max_output_tokens or 0) > _FEWEST_OUTPUT_TOKENS,
+            failures.EFFORT_REFUSED: options.effort is not None,
+            failures.LIMIT_FIELD_REFUSED: not options.other_limit_field,
+            failures.STREAM_REFUSED: on_text is not None,
+        }
+        refusal = next((suspect for suspect in failure.suspects if sent[suspect]), None)
+        if conceded := _conceded(options, refusal):
+            log.warning("model_option_refused", model=self.name, code=refusal)
+            self._options = conceded
+            return await self._attempt(prompt, conceded, on_text)
+        detail = self._provider.endpoint.redacted(failure.detail)[:_DETAIL_CHARACTERS]
+        cleaned = ProviderFailure(
+            f"{self.name} {''.join(filter(str.isprintable, detail))}",
+            code=refusal or failure.code,
+            retryable=failure.retryable and not refusal,
+        )
+        cleaned.wait = failure.wait
         # Raised out here, so that the error that may hold the key is not even its context.
         raise cleaned
 
-    async def _exchange(self, prompt: Prompt) -> Reply:
-        call = self.provider.call(self.name.partition(":")[2], prompt)
-        seconds = self.settings.model_timeout_seconds
+    async def _exchange(self, prompt: Prompt, options: Options, on_text: OnText | None) -> Reply:
+        seconds = self._provider.timeout_seconds
         try:
             # httpx's time-out starts again with each byte, so it would wait for a trickle for ever.
             async with asyncio.timeout(seconds):
-                response = await self.client.post(
-                    self.provider.base_url + call.path,
-                    headers=call.headers,
-                    json=call.body,
-                    timeout=None,
-                    follow_redirects=False,
-                )
+                reply = await self._provider.ask(self._client, self.name, prompt, options, on_text)
         except (TimeoutError, httpx.TimeoutException) as error:
             detail = f"did not answer within {seconds:g} seconds (SYNTHESIS_MODEL_TIMEOUT_SECONDS)."
             raise ProviderFailure(detail, code="model_timeout", retryable=True) from error
         except httpx.HTTPError as error:
             detail = f"could not be reached: {str(error) or type(error).__name__}"
             raise ProviderFailure(detail, code="model_unreachable", retryable=True) from error
-        if not response.is_success:
-            raise failure_of(response, sent_schema=prompt.schema is not None)
-        try:
-            return _recordable(self.provider.reply(self.name, response.json()))
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-            detail = f"sent something that is not a reply: {response.text}"
-            raise ProviderFailure(detail, retryable=True) from error
-
-    def _printable(self, detail: str) -> str:
-        if key := self.provider.key:
-            pattern = re.escape(key) if len(key) >= _SHORTEST_REAL_KEY else rf"\b{re.escape(key)}\b"
-            detail = re.sub(pattern, "[key]", detail)
-        # OpenAI echoes both ends of a wrong key, with stars between them.
-        words = ["[key]" if "****" in word else word for word in detail.split()]
-        return "".join(filter(str.isprintable, " ".join(words)[:_DETAIL_CHARACTERS]))
+        return replace(
+            reply,
+            text=storable(reply.text),
+            stop_reason=None if reply.stop_reason is None else str(reply.stop_reason),
+            input_tokens=token_count(reply.input_tokens),
+            output_tokens=token_count(reply.output_tokens),
+        )
 
 
-def _recordable(reply: Reply) -> Reply:
-    return replace(
-        reply,
-        text=storable(reply.text),
-        stop_reason=None if reply.stop_reason is None else str(reply.stop_reason),
-        input_tokens=_count(reply.input_tokens),
-        output_tokens=_count(reply.output_tokens),
-    )
-
-
-def _count(tokens: int | None) -> int:
-    """One that cannot be true is treated like one that is missing: the reply is still good."""
-    count = int(tokens or 0)
-    return count if 0 <= count <= _MOST_TOKENS else 0
+def _conceded(options: Options, refusal: str | None) -> Options | None:
+    """The options without the one that was refused; None if the refusal is of none of them."""
+    match refusal:
+        case failures.EFFORT_REFUSED:
+            return replace(options, effort=None)
+        case failures.LIMIT_FIELD_REFUSED:
+            return replace(options, other_limit_field=True)
+        case failures.STREAM_REFUSED:
+            return replace(options, stream=False)
+    return None

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic_core import from_json
+
 from app.text.unstorable import replace_unstorable as storable
 
-__all__ = ["json_in", "storable"]
+__all__ = ["json_in", "partial_json_in", "storable"]
 
 # Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
 _THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
@@ -40,6 +42,18 @@ def json_in(reply: str, schema: dict[str, Any] | bool | None) -> Any:
         raise ValueError("it holds no JSON value")
     # Prose has small values of its own, such as [1]. The last of equal ones is the model's final word.
     return _parse(max(reversed(candidates), key=len))
+
+
+def partial_json_in(unfinished: str) -> Any:
+    """What a reply that is still being written holds so far, or None. It is for showing, never a result."""
+    text = unfinished.strip()
+    if thoughts := _THOUGHTS.match(text):
+        text = text[thoughts.end() :].strip()
+    opening = None if text.startswith("<think") else _OPENING.search(text)
+    try:
+        return opening and _cleaned(from_json(text[opening.start() :], allow_partial=True))
+    except ValueError:
+        return None
 
 
 def _bracketed(text: str) -> Iterator[str]:

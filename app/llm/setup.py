@@ -1,27 +1,25 @@
 """From the operator's settings and a caller's options to the writers of one job."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 import httpx
 
 from app.errors import InvalidRequest, StartupError
 from app.llm.interface import Model, Writer
-from app.llm.providers.anthropic import Anthropic
-from app.llm.providers.gemini import Gemini
-from app.llm.providers.ollama import Ollama
-from app.llm.providers.openai import OpenAI
-from app.llm.providers.provider import Provider
+from app.llm.providers import Provider
 from app.llm.remote import RemoteModel
 from app.llm.writer import Candidate, FallbackWriter
 from app.settings import Settings
 from app.wire import JobRequest
 
 _NONE = "none"
-_PROVIDERS: dict[str, Callable[[Settings], Provider]] = {
-    "openai": OpenAI,
-    "anthropic": Anthropic,
-    "gemini": Gemini,
-    "ollama": Ollama,
+# Imported when one is configured, since each SDK takes seconds.
+_PROVIDERS = {
+    "openai": "app.llm.providers.openai:OpenAI",
+    "anthropic": "app.llm.providers.anthropic:Anthropic",
+    "gemini": "app.llm.providers.gemini:Gemini",
+    "ollama": "app.llm.providers.ollama:Ollama",
 }
 
 
@@ -33,6 +31,13 @@ def check_configuration(settings: Settings) -> None:
             raise StartupError(f"{variable} names {name!r}, but {error.detail}") from None
     if _NONE in map(_spelled, settings.fallback_models[:-1]):
         raise StartupError("In SYNTHESIS_FALLBACK_MODELS, `none` can only be the last.")
+    if not settings.model_headers.keys() <= _PROVIDERS.keys():
+        raise StartupError(f"The keys of SYNTHESIS_MODEL_HEADERS are providers: {', '.join(_PROVIDERS)}.")
+
+
+def configured_models(settings: Settings) -> list[str]:
+    """The name of each model that a setting names, once."""
+    return list(dict.fromkeys(name for _, name in _configured(settings)))
 
 
 def choose_model(settings: Settings, requested: str | None) -> str | None:
@@ -40,7 +45,7 @@ def choose_model(settings: Settings, requested: str | None) -> str | None:
     name = _spelled(requested or "") or _spelled(settings.model or _NONE)
     if name == _NONE:
         return None
-    offered = list(dict.fromkeys(configured for _, configured in _configured(settings)))
+    offered = configured_models(settings)
     if name not in offered:
         detail = f"The model {name[:100]!r} is not configured. Choose from: {', '.join([*offered, _NONE])}."
         raise InvalidRequest(detail, code="model_not_allowed", pointer="/model")
@@ -62,7 +67,8 @@ def open_writers(
 
     def candidate(name: str) -> Candidate:
         provider = _provider(settings, name)
-        return Candidate(wrap(RemoteModel(name, provider, client, settings)), provider.dialect)
+        model = wrap(RemoteModel(name, provider, client, settings))
+        return Candidate(model, provider.dialect, provider.output_tokens)
 
     def writer(first: str) -> Writer:
         names = dict.fromkeys([first, *map(_spelled, settings.fallback_models)])
@@ -97,4 +103,5 @@ def _provider(settings: Settings, name: str) -> Provider:
         raise StartupError(
             f"a model is written `provider:name`, and the providers are {', '.join(_PROVIDERS)}."
         )
-    return _PROVIDERS[provider](settings)
+    adapter: Callable[[Settings], Provider] = resolve_name(_PROVIDERS[provider])
+    return adapter(settings)

@@ -4,36 +4,70 @@ Everything here depends only on what the models returned, so a replayed job make
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from app.llm.failures import SCHEMA_REFUSED
+from app.llm.failures import LIMIT_REFUSED, SCHEMA_NOT_ENFORCED, SCHEMA_REFUSED, TEMPERATURE_REFUSED
 from app.llm.interface import (
     CutOffReply,
     FilteredReply,
     Model,
     ModelError,
+    OnPartial,
     Prompt,
     RefusedReply,
     Reply,
     UnreadableReply,
     WriteWithoutModel,
     Written,
+    reply_from,
 )
 from app.llm.lowering import Dialect, Lowered, lower
 from app.llm.prompting import system_with_schema
-from app.llm.reply_json import json_in
+from app.llm.reply_json import json_in, partial_json_in
 from app.settings import Settings
 from app.wire import JobRequest, json_pointer
+
+
+@dataclass(frozen=True)
+class Refused:
+    """What a model did not take, and is not sent again in this job."""
+
+    schemas: tuple[object, ...] = ()
+    temperature: bool = False
+    output_tokens_over: int | None = None
 
 
 @dataclass
 class Candidate:
     model: Model
     dialect: Dialect
-    refused_schemas: list[object] = field(default_factory=list)
+    output_tokens: int  # unless the request or the prompt says otherwise
+    refused: Refused = Refused()
+
+
+@dataclass
+class _Listener:
+    """Turns a reply's text into the JSON so far, and tells each new value once."""
+
+    on_partial: OnPartial
+    told: Any = None
+    heard: int = 0
+
+    def hear(self, lowered: Lowered | None, text: str) -> None:
+        news, self.heard = text[self.heard :], len(text)
+        if not text:
+            self.tell(None)
+        elif not set(news).isdisjoint('",]}') and (value := partial_json_in(text)):  # a value may have ended
+            self.tell(lowered.restore(value) if lowered else value)
+
+    def tell(self, value: Any) -> None:
+        if value != self.told:
+            self.told = value
+            self.on_partial(value)
 
 
 @dataclass
@@ -52,11 +86,28 @@ class FallbackWriter:
     async def write(
         self, prompt: Prompt, shape: type[BaseModel] | None = None, *, more_room: bool = True
     ) -> Written:
+        return await self._write(prompt, shape, more_room, None)
+
+    async def stream(
+        self,
+        prompt: Prompt,
+        on_partial: OnPartial,
+        shape: type[BaseModel] | None = None,
+        *,
+        more_room: bool = True,
+    ) -> Written:
+        return await self._write(prompt, shape, more_room, _Listener(on_partial))
+
+    async def _write(
+        self, prompt: Prompt, shape: type[BaseModel] | None, more_room: bool, listener: _Listener | None
+    ) -> Written:
         failures: list[ModelError] = []
         for candidate in self.candidates:
             try:
-                written = await self._write_with(candidate, prompt, shape, more_room)
+                written = await self._write_with(candidate, prompt, shape, more_room, listener)
             except ModelError as error:
+                if listener:
+                    listener.tell(None)
                 failures.append(error)
                 continue
             if failures:
@@ -75,53 +126,94 @@ class FallbackWriter:
         self.on_fallback()
 
     async def _write_with(
-        self, candidate: Candidate, prompt: Prompt, shape: type[BaseModel] | None, more_room: bool
+        self,
+        candidate: Candidate,
+        prompt: Prompt,
+        shape: type[BaseModel] | None,
+        more_room: bool,
+        listener: _Listener | None,
     ) -> Written:
         ceiling = self.request.max_output_tokens
-        room = prompt.max_output_tokens or ceiling or self.settings.max_output_tokens
-        room = min(room, ceiling or room)
+        room = (
+            prompt.max_output_tokens or ceiling or max(candidate.output_tokens, prompt.expected_output_tokens)
+        )
         temperature = prompt.temperature if self.request.temperature is None else self.request.temperature
-        prompt = replace(prompt, max_output_tokens=room, temperature=temperature)
-        reply, lowered = await _ask(candidate, prompt)
-        again = more_room and reply.outcome == "cut_off" and room != ceiling
+        prompt = replace(prompt, max_output_tokens=_least(room, ceiling), temperature=temperature)
+        reply, lowered = await self._ask(candidate, prompt, listener)
+        most = _least(2 * room, ceiling, candidate.refused.output_tokens_over)
+        again = more_room and reply.outcome == "cut_off" and most > room
         if again:
-            prompt = replace(prompt, max_output_tokens=min(2 * room, ceiling or 2 * room))
-            reply, lowered = await _ask(candidate, prompt)
-        _require_complete(reply, prompt)
+            room = most
+            reply, lowered = await self._ask(candidate, replace(prompt, max_output_tokens=room), listener)
+        _require_complete(reply, _least(room, ceiling, candidate.refused.output_tokens_over))
         try:
             value = json_in(reply.text, prompt.schema)
         except ValueError as error:
             raise UnreadableReply(f"{reply.model} wrote no readable JSON: {error}.", retryable=True) from None
         value = lowered.restore(value) if lowered else value
-        return Written(_shaped(value, shape, reply.model) if shape else value, reply.model, calls=1 + again)
+        written = Written(_shaped(value, shape, reply.model) if shape else value, reply.model, 1 + again)
+        if listener:
+            listener.tell(value)
+        return written
+
+    async def _ask(
+        self, candidate: Candidate, prompt: Prompt, listener: _Listener | None
+    ) -> tuple[Reply, Lowered | None]:
+        """The reply, and the schema that it follows. What the server refuses is changed and sent again."""
+        attempts_left, refused = self.settings.model_attempts, candidate.refused
+        while True:
+            sent, lowered = _fitted(prompt, candidate.dialect, refused)
+            on_text = partial(listener.hear, lowered) if listener else None
+            if on_text:
+                on_text("")
+            try:
+                reply = await reply_from(candidate.model, sent, on_text)
+            except ModelError as error:
+                if error.code == SCHEMA_REFUSED and lowered:
+                    refused = replace(refused, schemas=(*refused.schemas, prompt.schema))
+                elif error.code == LIMIT_REFUSED and sent.max_output_tokens:
+                    # The next power of two below, as most limits are.
+                    fewer = 2 ** ((sent.max_output_tokens - 1).bit_length() - 1)
+                    refused = replace(refused, output_tokens_over=fewer)
+                elif error.code == TEMPERATURE_REFUSED and not refused.temperature:
+                    refused = replace(refused, temperature=True)
+                else:
+                    raise
+                continue
+            candidate.refused = refused  # only now is it known that the changes helped
+            if refused.temperature and self.request.temperature is not None:
+                self.warn("temperature_ignored", f"{reply.model} takes no `temperature`.")
+            attempts_left -= 1
+            if reply.stop_reason != SCHEMA_NOT_ENFORCED or not attempts_left:
+                return reply, lowered
 
 
-async def _ask(candidate: Candidate, prompt: Prompt) -> tuple[Reply, Lowered | None]:
+def _fitted(prompt: Prompt, dialect: Dialect, refused: Refused) -> tuple[Prompt, Lowered | None]:
+    """The prompt as a model takes it, and its lowered schema."""
     lowered = None
-    if prompt.schema is not None and prompt.schema not in candidate.refused_schemas:
-        lowered = lower(prompt.schema, candidate.dialect)
-    if lowered:
-        speaks_for_itself = lowered.exact and candidate.dialect.shown_to_model
-        system = prompt.system if speaks_for_itself else system_with_schema(prompt)
-        try:
-            return await candidate.model.complete(
-                replace(prompt, system=system, schema=lowered.schema)
-            ), lowered
-        except ModelError as error:
-            if error.code != SCHEMA_REFUSED:
-                raise
-            candidate.refused_schemas.append(prompt.schema)
-    return await candidate.model.complete(
-        replace(prompt, system=system_with_schema(prompt), schema=None)
-    ), None
+    if prompt.schema is not None and prompt.schema not in refused.schemas:
+        lowered = lower(prompt.schema, dialect)
+    speaks_for_itself = lowered and lowered.exact and dialect.shown_to_model
+    fitted = replace(
+        prompt,
+        system=prompt.system if speaks_for_itself else system_with_schema(prompt),
+        schema=lowered.schema if lowered else None,
+        max_output_tokens=_least(prompt.max_output_tokens, refused.output_tokens_over),
+        temperature=None if refused.temperature else prompt.temperature,
+    )
+    return fitted, lowered
 
 
-def _require_complete(reply: Reply, prompt: Prompt) -> None:
+def _least(*limits: int | None) -> int:
+    return min(limit for limit in limits if limit is not None)
+
+
+def _require_complete(reply: Reply, room: int) -> None:
     match reply.outcome:
         case "complete":
             return
         case "cut_off":
-            limit = f"{prompt.max_output_tokens:,} tokens"
+            limit = f"{room:,} tokens"
             raise CutOffReply(f"{reply.model} was cut off with room for {limit}. Raise `max_output_tokens`.")
         case "refused":
             raise RefusedReply(f"{reply.model} refused to answer.")

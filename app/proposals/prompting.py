@@ -54,9 +54,8 @@ class Prompter:
             self.run.warn("context_pruned", detail)
         room = tokens - prompt_tokens(replace(bare, user=user(told)))
         prompt = replace(bare, user=user(told, self.material.within(room, bare.purpose)))
-        if text and (needed := estimate_tokens(text) * 3 // 2) > self.run.settings.max_output_tokens:
-            return replace(prompt, max_output_tokens=needed)  # it has to write all of it again
-        return prompt
+        # It has to write all of it again.
+        return replace(prompt, expected_output_tokens=estimate_tokens(text or "") * 3 // 2)
 
     def _small_enough(self, prompt: Prompt, tokens: int) -> Prompt:
         if prompt_tokens(prompt) <= tokens:

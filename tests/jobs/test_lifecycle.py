@@ -50,6 +50,18 @@ def test_calls_are_recorded_and_failed_ones_too(client):
     assert (job["status"], job["usage"]["model_calls"]) == ("failed", 2)
 
 
+def test_a_call_that_was_sent_and_then_cancelled_is_listed(client, model):
+    job = post(client, 0, ask=["first", "hold"])
+    model.wait_for("hold")
+    calls = f"/v1/jobs/{job['id']}/calls"
+    assert [call["prompt"] for call in client.get(calls).json()["items"]] == ["first"]
+    client.post(f"/v1/jobs/{job['id']}/cancel")
+    first, second = client.get(calls).json()["items"]
+    assert (first["outcome"], second["outcome"]) == ("complete", "cancelled")
+    assert (second["prompt"], second["reply"]) == ("hold", None)
+    assert second["seconds"] > 0
+
+
 def test_calls_may_run_side_by_side(client, model):
     job = post(client, 0, ask=["hold 1", "hold 2", "hold 2"], side_by_side=True)
     model.wait_for("hold 2", times=2)

@@ -54,8 +54,11 @@ def retries():
             "model_quota_spent",
             1,
         ),
+        (error(429, details={"error_code": "enforced_spend_limit_reached"}), "model_quota_spent", 1),
+        (error(400, "Your credit balance is too low to access the API."), "model_quota_spent", 1),
         (error(401), "model_unauthorized", 1),
-        (error(400, "More information is needed"), "model_rejected", 1),
+        (error(400, "The prompt is too long"), "model_rejected", 1),
+        (error(400, "Filtered", code="content_filter"), "model_filtered", 1),
         (error(404), "model_rejected", 1),
         (httpx.Response(307, headers={"location": "http://elsewhere.test"}), "model_rejected", 1),
         (refusal(), "model_refused", 1),
@@ -140,6 +143,82 @@ async def test_a_refused_schema_moves_into_the_prompt_for_the_rest_of_the_job():
     assert [(await writer.write(PROMPT)).value for _ in range(2)] == [GOOD, GOOD]
     assert [asked.schema is None for asked in model.prompts] == [False, True, True]
     assert '"integer"' in model.prompts[1].system
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "Request contains an invalid argument."),
+        error(400, "Provider returned error", metadata={"raw": "The schema has too many states."}),
+        error(422, "Provider returned error", metadata={"raw": {"detail": "No response_format."}}),
+    ],
+)
+async def test_the_schema_is_suspected_of_any_unexplained_400(refusal):
+    model = Scripted([refusal, GOOD])
+    assert (await model.run(None).writer.write(PROMPT)).value == GOOD
+    assert [asked.schema is None for asked in model.prompts] == [False, True]
+
+
+async def test_a_400_that_stays_is_told_with_the_cause_behind_a_gateway():
+    model = Scripted([error(400, "Provider returned error", metadata={"raw": "Region closed"})] * 2)
+    raised = await failure(model)
+    assert (raised.code, len(model.prompts)) == ("model_rejected", 2)
+    assert "Region closed" in raised.detail
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        ("max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        ("temperature", "Unsupported value: 'temperature' does not support 0 with this model."),
+        ("reasoning_effort", "Unrecognized request argument supplied: reasoning_effort"),
+    ],
+)
+async def test_a_refused_parameter_is_left_out_for_the_rest_of_the_job(field, message):
+    model = Scripted(lambda asked: error(400, message) if field in asked.body else GOOD)
+    run = model.run(None, JobRequest(temperature=0), model_thinking_effort="low", model_attempts=1)
+    assert [(await run.writer.write(PROMPT)).value for _ in range(2)] == [GOOD, GOOD]
+    first, second, third = (asked.body for asked in model.prompts)
+    assert (first.keys() - second.keys(), second) == ({field}, third)
+    assert second.get("max_tokens") or second["max_completion_tokens"] == 16_000
+    assert [warning.code for warning in run.warnings] == ["temperature_ignored"] * (field == "temperature")
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "max_tokens is too large: 16000. This model supports at most 4096 completion tokens."),
+        error(400, "This model's maximum context length is 8192 tokens. However, you requested 16100."),
+        error(422, "`inputs` tokens + `max_new_tokens` must be <= 5000."),
+        error(413, "Request too large on tokens per minute (TPM): Limit 6000, Requested 16100."),
+    ],
+)
+async def test_a_server_that_refuses_so_many_tokens_is_asked_for_fewer(refusal):
+    model = Scripted(lambda asked: refusal if asked.body["max_tokens"] > 4096 else GOOD)
+    writer = model.run(None).writer
+    assert [(await writer.write(PROMPT)).value for _ in range(2)] == [GOOD, GOOD]
+    assert [asked.body["max_tokens"] for asked in model.prompts] == [16_000, 8192, 4096, 4096]
+    assert all(asked.schema for asked in model.prompts)
+
+
+async def test_a_reply_that_is_cut_off_at_the_servers_limit_is_not_asked_for_again():
+    raised = await failure(Scripted([error(400, "max_tokens is too large"), cut_off("{")]))
+    assert "room for 8,192 tokens" in raised.detail
+
+
+async def test_a_prompt_that_never_fits_is_rejected_and_costs_later_prompts_no_room():
+    model = Scripted([error(400, "The maximum context length is 512 tokens.")] * 5 + [GOOD])
+    writer = model.run(None).writer
+    with pytest.raises(ModelError) as raised:
+        await writer.write(PROMPT)
+    await writer.write(PROMPT)
+    assert (raised.value.code, model.prompts[-1].body["max_tokens"]) == ("model_rejected", 16_000)
+
+
+async def test_an_echoed_header_is_removed():
+    headers = {"openai": {"X-Gateway": "Bearer gate-secret-77"}}
+    raised = await failure(Scripted([error(401, "Bad token gate-secret-77.")]), model_headers=headers)
+    assert raised.detail.endswith("Bad token [key].")
 
 
 async def test_fallbacks_are_tried_in_order_and_the_one_that_works_is_kept():

@@ -1,9 +1,13 @@
 import json
+import re
+from dataclasses import replace
 
 import httpx
 import pytest
 
-from app.llm.interface import CutOffReply, FilteredReply, ModelError, Prompt, RefusedReply
+from app.llm.interface import CutOffReply, FilteredReply, ModelError, Prompt, RefusedReply, Turn
+from app.llm.providers.ollama import Ollama
+from app.llm.providers.openai import OpenAI
 from app.llm.setup import open_writers
 from app.settings import Settings
 from app.wire import JobRequest
@@ -54,11 +58,11 @@ BODIES = {"openai": openai, "anthropic": anthropic, "gemini": gemini, "ollama": 
 
 @pytest.fixture
 def ask(respx_mock):
-    async def ask(provider, body=None, request=None, url=None, **settings):
+    async def ask(provider, body=None, request=None, url=None, prompt=PROMPT, **settings):
         route = respx_mock.post(url or URLS[provider]).respond(json=body or BODIES[provider]())
         async with httpx.AsyncClient() as client:
             run = run_with(client, None, request, model=f"{provider}:m", **KEYS | settings)
-            assert (await run.writer.write(PROMPT)).value == {"city": "Tromsø"}
+            assert (await run.writer.write(prompt)).value == {"city": "Tromsø"}
         return route.calls.last.request.headers, json.loads(route.calls.last.request.content)
 
     return ask
@@ -70,7 +74,8 @@ async def test_openai_request(ask):
     assert body == {
         "model": "m",
         "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Where?"}],
-        "max_completion_tokens": 4096,
+        "max_completion_tokens": 16_000,
+        "stream": False,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": CLOSED},
@@ -84,7 +89,7 @@ async def test_a_compatible_server_needs_no_key_and_is_shown_the_schema(ask):
         "openai", url=f"{base}chat/completions", openai_base_url=base, openai_api_key=None
     )
     assert "authorization" not in headers
-    assert body["max_tokens"] == 4096
+    assert body["max_tokens"] == 16_000
     assert '"city"' in body["messages"][0]["content"]
 
 
@@ -94,8 +99,9 @@ async def test_anthropic_request(ask):
     assert body == {
         "model": "m",
         "system": "Be brief.",
-        "messages": [{"role": "user", "content": "Where?"}],
-        "max_tokens": 4096,
+        "messages": [{"role": "user", "content": [{"type": "text", "text": "Where?"}]}],
+        "max_tokens": 16_000,
+        "stream": False,
         "output_config": {"format": {"type": "json_schema", "schema": CLOSED}},
     }
 
@@ -104,12 +110,13 @@ async def test_gemini_request(ask):
     headers, body = await ask("gemini")
     assert headers["x-goog-api-key"] == "key-of-gemini"
     assert body == {
-        "systemInstruction": {"parts": [{"text": "Be brief."}]},
+        "systemInstruction": {"parts": [{"text": "Be brief."}], "role": "user"},
         "contents": [{"role": "user", "parts": [{"text": "Where?"}]}],
         "generationConfig": {
-            "maxOutputTokens": 4096,
+            "maxOutputTokens": 16_000,
             "responseMimeType": "application/json",
-            "responseJsonSchema": CLOSED,
+            "responseJsonSchema": CLOSED | {"title": "reply"},
+            "responseModalities": ["TEXT"],
         },
     }
 
@@ -139,6 +146,119 @@ async def test_ollama_host_is_read_as_ollama_reads_it(ask, respx_mock, host, url
 async def test_a_temperature_of_zero_is_sent(ask, provider):
     _, body = await ask(provider, request=JobRequest(temperature=0))
     assert '"temperature": 0.0' in json.dumps(body)
+
+
+@pytest.mark.parametrize("provider", BODIES)
+async def test_a_history_stands_between_the_instructions_and_the_question(ask, provider):
+    history = (Turn("user", "Earlier."), Turn("assistant", "Reply."))
+    _, body = await ask(provider, prompt=replace(PROMPT, history=history))
+    said = json.dumps(body.get("messages") or body["contents"])
+    assert re.findall(r"Earlier|Reply\.|Where", said) == ["Earlier", "Reply.", "Where"]
+    assert re.findall(r'"role": "(?!system)(\w+)', said)[1] in ("assistant", "model")
+
+
+@pytest.mark.parametrize(
+    ("provider", "effort", "sent"),
+    [
+        ("openai", "low", '"reasoning_effort": "low"'),
+        ("anthropic", "low", '"thinking": {"type": "enabled"'),
+        ("gemini", "low", '"thinkingConfig"'),
+        ("ollama", "low", '"think": "low"'),
+        ("ollama", "none", '"think": false'),
+    ],
+)
+async def test_the_thinking_effort_is_sent_for_a_model_of_any_name(ask, provider, effort, sent):
+    _, body = await ask(provider, model_thinking_effort=effort)
+    assert sent in json.dumps(body)
+
+
+@pytest.mark.parametrize("provider", BODIES)
+async def test_extra_headers_go_to_their_own_provider_alone(ask, provider):
+    headers, _ = await ask(provider, model_headers={"anthropic": {"Anthropic-Workspace-Id": "wrkspc_1"}})
+    assert headers.get("anthropic-workspace-id") == ("wrkspc_1" if provider == "anthropic" else None)
+    assert "placeholder" not in str(headers.raw)
+
+
+async def test_an_address_on_azure_keeps_its_query(ask, respx_mock):
+    deployment = "https://acme.openai.azure.com/openai/deployments/d"
+    url = f"{deployment}/chat/completions?api-version=2024-10-21"
+    headers, body = await ask("openai", url=url, openai_base_url=f"{deployment}/?api-version=2024-10-21")
+    assert respx_mock.calls.last.request.url == url
+    assert (headers["api-key"], body["max_completion_tokens"]) == ("key-of-openai", 16_000)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected", "sent"),
+    [({}, 0, 4096), ({}, 6000, 6000), ({"max_output_tokens": 16_000}, 0, 16_000)],
+)
+async def test_ollama_keeps_its_smaller_default(ask, settings, expected, sent):
+    _, body = await ask("ollama", prompt=replace(PROMPT, expected_output_tokens=expected), **settings)
+    assert body["options"]["num_predict"] == sent
+
+
+def test_a_hosted_model_has_longer_to_answer():
+    assert (Ollama(Settings()).timeout_seconds, OpenAI(Settings(**KEYS)).timeout_seconds) == (120, 600)
+
+
+async def test_anthropic_gets_a_short_property_after_long_text_and_the_caller_never_sees_it(respx_mock):
+    item = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
+    schema = {"type": "object", "properties": {"edits": {"type": "array", "items": item}}}
+    text = '{"edits": [{"text": "One.", "end_of_item": true}, {"text": "Two.", "end_of_item": true}]}'
+    route = respx_mock.post(URLS["anthropic"]).respond(
+        json=anthropic() | {"content": [{"type": "text", "text": text}]}
+    )
+    async with httpx.AsyncClient() as client:
+        writer = run_with(client, None, model="anthropic:m", **KEYS).writer
+        written = await writer.write(replace(PROMPT, schema=schema))
+    sent = json.loads(route.calls.last.request.content)["output_config"]["format"]["schema"]
+    assert sent["properties"]["edits"]["items"]["required"] == ["text", "end_of_item"]
+    assert list(sent["properties"]["edits"]["items"]["properties"].values())[-1] == {"type": "boolean"}
+    assert written.value == {"edits": [{"text": "One."}, {"text": "Two."}]}
+
+
+async def test_a_reply_whose_schema_was_not_enforced_is_asked_for_again(respx_mock):
+    broken = anthropic("schema_enforcement_failed") | {"content": [{"type": "text", "text": "{}"}]}
+    route = respx_mock.post(URLS["anthropic"])
+    route.side_effect = [httpx.Response(200, json=body) for body in [broken, anthropic(), *[broken] * 3]]
+    async with httpx.AsyncClient() as client:
+        writer = run_with(client, None, model="anthropic:m", **KEYS).writer
+        assert (await writer.write(PROMPT)).value == {"city": "Tromsø"}
+        with pytest.raises(ModelError, match="schema_enforcement_failed"):
+            await writer.write(PROMPT)
+    assert route.call_count == 5
+
+
+@pytest.mark.parametrize("provider", BODIES)
+@pytest.mark.parametrize(
+    ("response", "code"),
+    [
+        (httpx.Response(503), "model_failed"),
+        (httpx.Response(200, json={}), "model_failed"),
+        (httpx.Response(200, text="<html>"), "model_failed"),
+        (httpx.ConnectError("refused"), "model_unreachable"),
+    ],
+)
+async def test_no_sdk_adds_retries_or_errors_of_its_own(respx_mock, provider, response, code):
+    route = respx_mock.post(URLS[provider]).mock(side_effect=[response] * 9)
+    async with httpx.AsyncClient() as client:
+        run = run_with(client, None, model=f"{provider}:m", model_max_wait_seconds=0, **KEYS)
+        with pytest.raises(ModelError) as raised:
+            await run.writer.write(PROMPT)
+    assert (raised.value.code, route.call_count) == (code, 3)
+
+
+@pytest.mark.parametrize("provider", BODIES)
+async def test_tags_and_tokens_in_a_quoted_text_come_back_unchanged(respx_mock, provider):
+    def quoting(request):
+        sent = re.search(r"BEGIN.*END", request.content.decode())[0]
+        body = json.dumps(BODIES[provider](), ensure_ascii=False)
+        return httpx.Response(200, text=body.replace("Tromsø", sent))
+
+    text = "BEGIN <think>a</think> <|im_end|> <system>b</system> END"
+    respx_mock.post(URLS[provider]).mock(side_effect=quoting)
+    async with httpx.AsyncClient() as client:
+        writer = run_with(client, None, model=f"{provider}:m", **KEYS).writer
+        assert (await writer.write(replace(PROMPT, user=text))).value == {"city": text}
 
 
 async def reply_to(respx_mock, provider, body):
@@ -192,6 +312,8 @@ async def test_tokens_are_counted(respx_mock, provider):
         ("anthropic", anthropic("refusal"), RefusedReply),
         ("anthropic", anthropic("pause_turn"), ModelError),
         ("gemini", {"candidates": [{"content": {}, "finishReason": "MAX_TOKENS"}]}, CutOffReply),
+        ("gemini", gemini("CONTINUATION"), CutOffReply),
+        ("gemini", gemini("LANGUAGE"), FilteredReply),
         ("gemini", gemini("RECITATION"), FilteredReply),
         ("gemini", {"promptFeedback": {"blockReason": "OTHER"}}, FilteredReply),
         ("gemini", gemini("OTHER"), ModelError),

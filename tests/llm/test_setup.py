@@ -18,6 +18,8 @@ from tests.scripted import Scripted
         ({"allowed_models": ["acme:m"]}, "SYNTHESIS_ALLOWED_MODELS names 'acme:m'.*openai, anthropic"),
         ({"model": "llama3"}, "provider:name"),
         ({"model": "openai:m", "openai_base_url": "localhost:8080/v1"}, "OPENAI_BASE_URL must be an address"),
+        ({"model_headers": {"claude": {"a": "b"}}}, "SYNTHESIS_MODEL_HEADERS are providers"),
+        ({"model": "ollama:m", "model_headers": {"ollama": {"a": "b\nc"}}}, "a character that no header"),
         ({"fallback_models": ["none", "ollama:m"]}, "only be the last"),
     ],
 )

@@ -2,51 +2,44 @@
 
 from typing import Any
 
-import httpx
+import httpx2
+from anthropic import AsyncAnthropic
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
 
-from app.llm.interface import Prompt, Reply
 from app.llm.lowering import Dialect
-from app.llm.providers.provider import Call, read_key, read_url, without_nulls
+from app.llm.providers import Options
+from app.llm.providers.endpoint import open_endpoint, read_key, read_url
+from app.llm.providers.hosted import PLACEHOLDER_KEY, PROFILE, Hosted, counts_in
 from app.settings import Settings
 
-_OUTCOMES = {
-    "end_turn": "complete",
-    "max_tokens": "cut_off",
-    "model_context_window_exceeded": "cut_off",
-    "refusal": "refused",
-}
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
-class Anthropic:
+class Anthropic(Hosted):
     def __init__(self, settings: Settings) -> None:
-        self.base_url = read_url(
-            settings.anthropic_base_url or "https://api.anthropic.com", "ANTHROPIC_BASE_URL"
-        )
-        hosted = httpx.URL(self.base_url).host.endswith(".anthropic.com")
-        self.key = read_key(settings.anthropic_api_key, "ANTHROPIC_API_KEY", needed=hosted)
-        self.dialect = Dialect(max_optional=24, shown_to_model=hosted)
+        super().__init__(settings)
+        url = read_url(settings.anthropic_base_url or "https://api.anthropic.com", "ANTHROPIC_BASE_URL")
+        official = url.host.endswith(".anthropic.com")
+        key = read_key(settings.anthropic_api_key, "ANTHROPIC_API_KEY", needed=official)
+        self.endpoint = open_endpoint(settings, "anthropic", url, key, {"x-api-key": f"{key}"})
+        self.dialect = Dialect(max_optional=24, shown_to_model=official, short_last=True)
 
-    def call(self, model: str, prompt: Prompt) -> Call:
-        body: dict[str, Any] = {
-            "model": model,
-            "system": prompt.system,
-            "messages": [{"role": "user", "content": prompt.user}],
-            "max_tokens": prompt.max_output_tokens,
-            "temperature": prompt.temperature,
+    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> AnthropicModel:
+        client = AsyncAnthropic(
+            api_key=PLACEHOLDER_KEY,
+            base_url=self.endpoint.base_url,
+            http_client=http,
+            max_retries=0,
+            timeout=None,
+            # The SDK's own version takes no `temperature`, and compatible servers do not know it.
+            default_headers={"anthropic-version": "2023-06-01"},
+        )
+        return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), profile=PROFILE)
+
+    def filled_in(self, body: dict[str, Any]) -> dict[str, Any]:
+        return body | {
+            "model": str(body.get("model") or ""),
+            "content": [block for block in body["content"] or [] if block["type"] == "text"],
+            "usage": counts_in(body.get("usage"), *_COUNTS),
         }
-        if prompt.schema is not None:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": prompt.schema}}
-        headers = without_nulls({"anthropic-version": "2023-06-01", "x-api-key": self.key})
-        return Call("/v1/messages", headers, without_nulls(body))
-
-    def reply(self, name: str, body: Any) -> Reply:
-        usage = body.get("usage") or {}
-        return Reply(
-            text="".join(block["text"] for block in body["content"] or [] if block["type"] == "text"),
-            model=name,
-            stop_reason=body.get("stop_reason"),
-            outcome=_OUTCOMES.get(body.get("stop_reason"), "unknown"),
-            input_tokens=sum(usage.get(count) or 0 for count in _INPUT_COUNTS),
-            output_tokens=usage.get("output_tokens") or 0,
-        )

@@ -2,63 +2,56 @@
 
 from typing import Any
 
-import httpx
+import httpx2
+from openai import AsyncOpenAI
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles import merge_profile
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.openai import OpenAIProvider
 
-from app.llm.interface import Prompt, Reply
 from app.llm.lowering import Dialect
-from app.llm.providers.provider import Call, read_key, read_url, without_nulls
+from app.llm.providers import Options
+from app.llm.providers.endpoint import open_endpoint, read_key, read_url
+from app.llm.providers.hosted import PLACEHOLDER_KEY, PROFILE, Hosted, counts_in
 from app.settings import Settings
 
-_OUTCOMES = {"stop": "complete", "length": "cut_off", "content_filter": "filtered", "refusal": "refused"}
 
-
-class OpenAI:
+class OpenAI(Hosted):
     def __init__(self, settings: Settings) -> None:
-        self.base_url = read_url(settings.openai_base_url or "https://api.openai.com/v1", "OPENAI_BASE_URL")
-        self._hosted = httpx.URL(self.base_url).host.endswith((".openai.com", ".azure.com"))
-        self.key = read_key(settings.openai_api_key, "OPENAI_API_KEY", needed=self._hosted)
+        super().__init__(settings)
+        url = read_url(settings.openai_base_url or "https://api.openai.com/v1", "OPENAI_BASE_URL")
+        self._official = url.host.endswith((".openai.com", ".azure.com"))
+        key = read_key(settings.openai_api_key, "OPENAI_API_KEY", needed=self._official)
+        headers = {"authorization": f"Bearer {key}"}
+        if url.host.endswith(".azure.com"):
+            headers["api-key"] = f"{key}"  # for its addresses with an `api-version`
+        self.endpoint = open_endpoint(settings, "openai", url, key, headers)
         self.dialect = Dialect(
             bounds=frozenset({"minimum", "maximum", "minItems", "maxItems"}),
             all_required=True,
-            shown_to_model=self._hosted,
+            shown_to_model=self._official,
         )
 
-    def call(self, model: str, prompt: Prompt) -> Call:
-        body: dict[str, Any] = {
-            "model": model,
-            "messages": [
-                {"role": "system", "content": prompt.system},
-                {"role": "user", "content": prompt.user},
-            ],
-            # OpenAI's reasoning models refuse the old name, and many copies ignore the new one.
-            "max_completion_tokens" if self._hosted else "max_tokens": prompt.max_output_tokens,
-            "temperature": prompt.temperature,
-        }
-        if prompt.schema is not None:
-            body["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
-            }
-        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        return Call("/chat/completions", headers, without_nulls(body))
+    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> OpenAIChatModel:
+        client = AsyncOpenAI(
+            api_key=PLACEHOLDER_KEY, base_url=self.endpoint.base_url, http_client=http, max_retries=0
+        )
+        # OpenAI's models refuse the old name and say so, but many copies ignore the new one in silence.
+        new_name = self._official != options.other_limit_field
+        profile = merge_profile(
+            PROFILE, OpenAIModelProfile(openai_chat_supports_max_completion_tokens=new_name)
+        )
+        return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client), profile=profile)
 
-    def reply(self, name: str, body: Any) -> Reply:
+    def filled_in(self, body: dict[str, Any]) -> dict[str, Any]:
         choice = body["choices"][0]
         message = choice.get("message") or {}
-        reason = "refusal" if message.get("refusal") else choice.get("finish_reason")
-        usage = body.get("usage") or {}
-        return Reply(
-            text=message.get("refusal") or _text_of(message.get("content") or ""),
-            model=name,
-            stop_reason=reason,
-            outcome=_OUTCOMES.get(reason, "unknown"),
-            input_tokens=usage.get("prompt_tokens") or 0,
-            output_tokens=usage.get("completion_tokens") or 0,
-        )
-
-
-def _text_of(content: str | list[Any]) -> str:
-    """Some copies send a list of parts, with the model's thoughts among them."""
-    if isinstance(content, str):
-        return content
-    return "".join(part["text"] for part in content if part["type"] == "text")
+        reason = choice.get("finish_reason")
+        said = {"role": "assistant", "content": message.get("content"), "refusal": message.get("refusal")}
+        return {
+            "id": "",
+            "object": "chat.completion",
+            "model": str(body.get("model") or ""),
+            "choices": [{"index": 0, "message": said, "finish_reason": str(reason) if reason else None}],
+            "usage": counts_in(body.get("usage"), "prompt_tokens", "completion_tokens", "total_tokens"),
+        }
