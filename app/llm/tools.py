@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +46,18 @@ def _problem_in(config: dict[str, Any]) -> str | None:
         except ValidationError:
             return f"needs {wanted} as its `{name}`"
     return None
+
+
+async def tools_of(settings: Settings, server: str) -> list[str]:
+    """Those of the configured tools that the server offers. Raises StartupError if it does not answer."""
+    offered = []
+    for tool in (settings.mcp_search_tool, settings.mcp_validation_tool):
+        outcome = await _visit(settings.mcp_servers[server], tool, [], settings.mcp_timeout_seconds)
+        if outcome["failure"]:
+            raise StartupError(outcome["failure"])
+        if outcome["offered"]:
+            offered.append(tool)
+    return offered
 
 
 class Tools:
@@ -97,7 +109,7 @@ async def _visit(config: dict[str, Any], tool: str, calls: Sequence[Arguments], 
         async with asyncio.timeout(seconds) as clock, AsyncExitStack() as stack:
             client = await _connect(config, seconds, stack)
             parameters = await _parameters_of(client, tool)
-            outcome["reached"] = True
+            outcome |= {"reached": True, "offered": parameters is not None}
             for arguments in calls if parameters is not None else ():
                 clock.reschedule(asyncio.get_running_loop().time() + seconds)
                 outcome["calls"] += 1
@@ -118,13 +130,21 @@ async def _visit(config: dict[str, Any], tool: str, calls: Sequence[Arguments], 
 async def _connect(config: dict[str, Any], seconds: float, stack: AsyncExitStack) -> "Client":
     import httpx2
     from mcp import Client, StdioServerParameters
+    from mcp.client.sse import sse_client
     from mcp.client.streamable_http import streamable_http_client
 
     if not config.get("url"):
         return await stack.enter_async_context(Client(StdioServerParameters.model_validate(config)))
-    http = httpx2.AsyncClient(headers=config.get("headers"), timeout=2 * seconds)
-    await stack.enter_async_context(http)
-    return await stack.enter_async_context(Client(streamable_http_client(config["url"], http_client=http)))
+    url, headers = config["url"], config.get("headers")
+    http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=2 * seconds))
+    first = Client(streamable_http_client(url, http_client=http))
+    second = Client(sse_client(url, headers, timeout=2 * seconds, sse_read_timeout=2 * seconds))
+    if config.get("type") == "sse":
+        first, second = second, first
+    # An address does not show its transport, and `type` is often missing or out of date.
+    with suppress(Exception):
+        return await stack.enter_async_context(first)
+    return await stack.enter_async_context(second)
 
 
 async def _parameters_of(client: "Client", tool: str) -> dict[str, Any] | None:

@@ -50,7 +50,9 @@ def chatty(proposal: dict) -> str:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
+        app = server.streamable_http_app()
+        app.mount("/old", server.sse_app())
+        config = uvicorn.Config(app, log_level="critical")
         uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
     else:
         server.run()

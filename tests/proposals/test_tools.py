@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from app.errors import StartupError
-from app.llm.tools import check_servers
+from app.llm.tools import check_servers, tools_of
 from app.settings import Settings
 from tests.proposals.samples import GOOD, SHOP
 
@@ -53,6 +53,22 @@ async def test_a_stdio_server_works_and_calls_are_bounded(with_tools):
     assert "Rye bread" in outcome.prompts[0].user
     assert outcome.result.valid
     assert outcome.warnings("tool_budget_spent")
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"), [("/old/sse", {"type": "sse"}), ("/old/sse", {}), ("/mcp", {"type": "sse"})]
+)
+async def test_either_http_transport_works_whatever_the_type_says(with_tools, http_server, path, fields):
+    outcome = await with_tools(
+        {"bakery": {"url": http_server["url"].replace("/mcp", path)} | fields}, [RENAMED]
+    )
+    assert "Rye bread" in outcome.prompts[0].user
+    assert outcome.run.warnings == []
+
+
+async def test_a_servers_tools_can_be_listed(http_server):
+    settings = Settings(mcp_servers={"bakery": http_server}, mcp_search_tool="absent")
+    assert await tools_of(settings, "bakery") == ["validation"]
 
 
 async def test_tools_may_have_other_names_and_parameters(with_tools, http_server):
