@@ -5,13 +5,14 @@ import hashlib
 import secrets
 import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -19,6 +20,9 @@ from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
 from app.errors import StartupError, Unavailable
 from app.settings import Settings
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 T = TypeVar("T")
 
@@ -259,21 +263,45 @@ def _prepare_nothing(connection: Any, record: object) -> None:
 
 def migrate(settings: Settings) -> None:
     """Bring the database up to this version. Processes that start together take turns."""
+    from alembic import command
+
+    with _at_start(settings) as database, _migration_turn(database):
+        with database.engine.execution_options(writes=True).begin() as connection:
+            command.upgrade(_alembic_config(connection), "head")
+        _upgrade_queue(database.url)
+
+
+def describe(settings: Settings) -> str:
+    """Where the database is and whether it needs a migration. Raises StartupError if it cannot be used."""
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with _at_start(settings) as database:
+        where = database.url.set(query={})
+        if database.is_sqlite:
+            file = Path(str(database.url.database)).absolute()
+            folder = next(parent for parent in file.parents if parent.exists())
+            tempfile.TemporaryFile(dir=folder).close()
+            if not file.exists():
+                return f"{where} will be created at the first start"
+        with database.engine.execution_options(writes=True).begin() as connection:
+            scripts = ScriptDirectory.from_config(_alembic_config(connection))
+            current = MigrationContext.configure(connection).get_current_revision()
+        if current is None or not scripts.get_revision(current).is_head:
+            return f"{where} will be migrated at the next start"
+        asyncio.run(database.check())
+        return f"{where} is up to date"
+
+
+@contextmanager
+def _at_start(settings: Settings) -> Iterator[Database]:
+    """Yields the database, and explains what goes wrong with it as a StartupError."""
     from alembic.util import CommandError
 
     database = Database(settings)
     where = database.url.set(query={})
     try:
-        with _migration_turn(database):
-            with database.engine.execution_options(writes=True).begin() as connection:
-                tables = sa.inspect(connection).get_table_names()
-                if "alembic_version" in tables and "job_inputs" not in tables:
-                    raise StartupError(
-                        f"The database {where} has another application's alembic_version table. "
-                        "Name an empty database in SYNTHESIS_DATABASE_URL."
-                    )
-                _upgrade(connection)
-            _upgrade_queue(database.url)
+        yield database
     except CommandError as error:
         raise StartupError(f"The database was written by a newer version of the service: {error}") from error
     except (sa.exc.DBAPIError, OSError) as error:
@@ -302,15 +330,20 @@ def _migration_turn(database: Database) -> Iterator[None]:
         yield
 
 
-def _upgrade(connection: sa.Connection) -> None:
-    from alembic import command
+def _alembic_config(connection: sa.Connection) -> "Config":
     from alembic.config import Config
 
+    tables = sa.inspect(connection).get_table_names()
+    if "alembic_version" in tables and "job_inputs" not in tables:
+        raise StartupError(
+            f"The database {connection.engine.url.set(query={})} has another application's alembic_version "
+            "table. Name an empty database in SYNTHESIS_DATABASE_URL."
+        )
     package = Path(__file__).parent
     scripts = package / "migrations" if (package / "migrations").is_dir() else package.parent / "migrations"
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
-    command.upgrade(config, "head")
+    return config
 
 
 def _upgrade_queue(url: sa.URL) -> None:

@@ -144,6 +144,15 @@ def prepare() -> None:
 
 
 @cli.command(rich_help_panel="Service")
+def doctor() -> None:
+    """Try the database, Redis, the judges, each model and each MCP server, and say what is wrong."""
+    settings = _settings()
+    from app.cli.doctor import diagnose
+
+    diagnose(settings)
+
+
+@cli.command(rich_help_panel="Service")
 def openapi() -> None:
     """Print the OpenAPI description."""
     from app import main

@@ -29,6 +29,11 @@ def check_configuration(settings: Settings) -> None:
             _provider(settings, name)
         except StartupError as error:
             raise StartupError(f"{variable} names {name!r}, but {error.detail}") from None
+    check_model_settings(settings)
+
+
+def check_model_settings(settings: Settings) -> None:
+    """Raises StartupError for a fault that is no single model's."""
     if _NONE in map(_spelled, settings.fallback_models[:-1]):
         raise StartupError("In SYNTHESIS_FALLBACK_MODELS, `none` can only be the last.")
     if not settings.model_headers.keys() <= _PROVIDERS.keys():
@@ -50,6 +55,11 @@ def choose_model(settings: Settings, requested: str | None) -> str | None:
         detail = f"The model {name[:100]!r} is not configured. Choose from: {', '.join([*offered, _NONE])}."
         raise InvalidRequest(detail, code="model_not_allowed", pointer="/model")
     return name
+
+
+def open_model(settings: Settings, name: str, client: httpx.AsyncClient) -> Model:
+    """One model with its retries, and none of a writer's fallbacks."""
+    return RemoteModel(name, _provider(settings, name), client, settings)
 
 
 def open_writers(
