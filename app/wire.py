@@ -1,7 +1,7 @@
 """The conventions that every request and response follows."""
 
 import re
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import (
     AfterValidator,
@@ -98,6 +98,11 @@ class Notice(Output):
 
 class JobRequest(Input):
     """What any request for a job may carry."""
+
+    # Fields with other people's text, where a NUL or half an emoji is cleaned away rather than refused.
+    lenient_fields: ClassVar[frozenset[str]] = frozenset(
+        ("sources", "search_responses", "web_search_results", "component_research_results")
+    )
 
     model: str | None = None
     """`provider:name` from the configured set, or `none`. Default: the configured model, else none."""

@@ -28,6 +28,12 @@ _JOBS = {
     "revise": ("revision", "Merge the critiques of a draft, and revise it."),
     "propose": ("proposal", "Turn research findings into JSON that is valid against a schema."),
 }
+_ARGUMENT = "The request as JSON, or - for standard input."
+_WITH_SOURCES = {
+    "answer": " With --source, the query itself.",
+    "check": " With --source, the file whose text is checked.",
+    "proposal": "",
+}
 
 
 class Format(StrEnum):
@@ -77,9 +83,15 @@ def _options(
 def _add_job_command(command: str, kind: str, summary: str) -> None:
     @cli.command(command, help=summary, rich_help_panel="Jobs")
     def run_job(
-        file: Annotated[
-            typer.FileBinaryRead, typer.Argument(help="The request as JSON, or - for standard input.")
-        ],
+        file: Annotated[str, typer.Argument(help=_ARGUMENT + _WITH_SOURCES.get(kind, ""))],
+        source: Annotated[
+            list[str] | None,
+            typer.Option(
+                metavar="PATH",
+                hidden=kind not in _WITH_SOURCES,
+                help="A file, a folder or a quoted pattern to add to the sources. It can be repeated.",
+            ),
+        ] = None,
         format: Annotated[
             Format, typer.Option(case_sensitive=False, help="json prints the whole job.")
         ] = Format.terminal,
@@ -94,9 +106,17 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
     ) -> None:
         from app.cli.jobs import run_here, show
         from app.cli.remote import run_on_server
+        from app.cli.sources import read_argument, request_with_sources
 
-        body = file.read()
-        job = run_here(kind, body, _settings()) if server is None else run_on_server(kind, body, server)
+        if source and kind not in _WITH_SOURCES:
+            raise Stop(Exit.BAD_INPUT, f"`{command}` takes no --source.")
+        body = request_with_sources(kind, file, source, _settings()) if source else read_argument(file)
+        if server is None:
+            # The limit on a body protects a server. Files have limits of their own.
+            lifted = {"max_body_bytes": len(body)} if source else {}
+            job = run_here(kind, body, _settings().model_copy(update=lifted))
+        else:
+            job = run_on_server(kind, body, server)
         show(job, format.value)
 
 

@@ -25,7 +25,8 @@ _WIDEST = 110
 
 def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
     configure_logs(settings.log_level if "log_level" in settings.model_fields_set else "warning")
-    job = asyncio.run(run_locally(_kind(kind), read_json(body, settings), settings))
+    request = read_json(body, settings, _kind(kind).request_type.lenient_fields)
+    job = asyncio.run(run_locally(_kind(kind), request, settings))
     return job.model_dump(mode="json")
 
 

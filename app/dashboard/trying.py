@@ -54,9 +54,9 @@ def _example(kind: Kind, settings: Settings) -> str:
 
 async def _run(request: Request, visitor: Visitor, kind: Kind, body: str) -> Response:
     try:
-        job = await visitor.submit(
-            kind, await asyncio.to_thread(read_json, body.encode(), visitor.jobs.settings)
-        )
+        lenient = visitor.jobs.kinds[kind].request_type.lenient_fields
+        sent = await asyncio.to_thread(read_json, body.encode(), visitor.jobs.settings, lenient)
+        job = await visitor.submit(kind, sent)
     except SynthesisError as error:
         return await _form_page(request, visitor, kind, body, error)
     return go_to(request, f"/jobs/{job.id}")

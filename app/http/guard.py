@@ -1,5 +1,7 @@
 """What every request passes first, whichever route or mounted app it is for."""
 
+import asyncio
+import zlib
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -10,6 +12,8 @@ from app.errors import Forbidden, InvalidRequest, SynthesisError
 from app.http.problems import problem_response
 from app.jobs.intake import enforce_body_limit
 from app.settings import Settings
+
+_GZIP = zlib.MAX_WBITS | 16
 
 
 class Guard:
@@ -33,6 +37,10 @@ class Guard:
             enforce_body_limit(size, self._settings)
             return message
 
+        if Headers(scope=scope).get("content-encoding", "").strip().lower() in ("gzip", "x-gzip"):
+            packed = (b"content-encoding", b"content-length")
+            scope["headers"] = [header for header in scope["headers"] if header[0] not in packed]
+            return await self._app(scope, _Gunzip(receive_within_limit, self._settings), send)
         return await self._app(scope, receive_within_limit, send)
 
     def _check(self, scope: Scope, headers: Headers) -> None:
@@ -48,6 +56,39 @@ class Guard:
             raise InvalidRequest("The URL holds a NUL character.")
         if (length := headers.get("content-length", "")).isdecimal():
             enforce_body_limit(int(length), self._settings)
+
+
+class _Gunzip:
+    """Unpacks a body as it arrives, and never more of it than the limit."""
+
+    def __init__(self, receive: Receive, settings: Settings) -> None:
+        self._receive = receive
+        self._settings = settings
+        self._member = zlib.decompressobj(_GZIP)
+        self._size = 0
+
+    async def __call__(self) -> Message:
+        message = await self._receive()
+        if message["type"] != "http.request":
+            return message
+        body = await asyncio.to_thread(self._unpacked, message.get("body", b""))
+        if self._size and not (message.get("more_body") or self._member.eof):
+            raise InvalidRequest("The gzip body is cut off.", code="invalid_gzip")
+        return {**message, "body": body}
+
+    def _unpacked(self, packed: bytes) -> bytes:
+        pieces = []
+        while packed:
+            if self._member.eof:  # a gzip stream may be several, one after the other
+                self._member = zlib.decompressobj(_GZIP)
+            try:
+                pieces.append(self._member.decompress(packed, self._settings.max_body_bytes - self._size + 1))
+            except zlib.error:
+                raise InvalidRequest("The body is not valid gzip.", code="invalid_gzip") from None
+            self._size += len(pieces[-1])
+            enforce_body_limit(self._size, self._settings)
+            packed = self._member.unused_data
+        return b"".join(pieces)
 
 
 def _names_loopback(host: str) -> bool:

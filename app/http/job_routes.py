@@ -48,9 +48,8 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
         idempotency_key: _IdempotencyKey = None,
         cache_control: _CacheControl = None,
     ) -> Response:
-        body = await asyncio.to_thread(
-            read_json, await Request(request.scope, request.receive).body(), jobs.settings
-        )
+        sent = await Request(request.scope, request.receive).body()
+        body = await asyncio.to_thread(read_json, sent, jobs.settings, kind.request_type.lenient_fields)
         use_cache = "no-cache" not in (cache_control or "").lower()
         job = await jobs.submit(tenant, kind.name, body, idempotency_key=idempotency_key, use_cache=use_cache)
         job = await jobs.wait(tenant, job, wait)

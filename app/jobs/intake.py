@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -13,6 +13,7 @@ from app.jobs.kind import JobKind, Request
 from app.jobs.storable import UNSTORABLE
 from app.llm.setup import choose_model
 from app.settings import Settings
+from app.text.unstorable import with_placeholders
 from app.wire import enforce_limit, json_pointer
 
 _FAULTS_LISTED = 50
@@ -28,7 +29,7 @@ def enforce_body_limit(size: int, settings: Settings) -> None:
         raise TooLarge(f"The body is larger than the limit of {limit}.")
 
 
-def read_json(body: bytes, settings: Settings) -> Any:
+def read_json(body: bytes, settings: Settings, lenient: Collection[str] = ()) -> Any:
     """The JSON of a request, if it is within the limits and all of it can be stored."""
     enforce_body_limit(len(body), settings)
     try:
@@ -42,12 +43,22 @@ def read_json(body: bytes, settings: Settings) -> Any:
         raise _not_json(where if body.strip() else "it is empty") from None
     except ValueError:
         raise _not_json("a number has too many digits") from None
-    check_json(value, settings)
+    check_json(value, settings, lenient)
     return value
 
 
-def check_json(value: Any, settings: Settings, path: Path = ()) -> None:
-    if isinstance(value, str):
+def check_json(value: Any, settings: Settings, lenient: Collection[str] = ()) -> None:
+    """Under the top-level fields in `lenient`, a character that cannot be stored is replaced, not refused."""
+    if isinstance(value, dict):
+        for name in sorted(value.keys() & lenient):
+            _check(value[name], settings, (name,), texts=False)
+            value[name] = with_placeholders(value[name])
+        value = {name: item for name, item in value.items() if name not in lenient}
+    _check(value, settings, ())
+
+
+def _check(value: Any, settings: Settings, path: Path, *, texts: bool = True) -> None:
+    if isinstance(value, str) and texts:
         _check_text(value, path)
     elif isinstance(value, float) and not math.isfinite(value):
         raise invalid([(json_pointer(*path), "must be a finite number, not NaN or Infinity")])
@@ -55,9 +66,9 @@ def check_json(value: Any, settings: Settings, path: Path = ()) -> None:
         if len(path) >= settings.max_json_depth:
             raise _too_deep(path, settings)
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(key, str):
+            if isinstance(key, str) and texts:
                 _check_text(key, path)
-            check_json(item, settings, (*path, key))
+            _check(item, settings, (*path, key), texts=texts)
 
 
 def admit(kind: JobKind[Request, Any, Any], body: Any, settings: Settings) -> tuple[Request, str | None]:

@@ -60,7 +60,8 @@ class _Getting(_Waiting):
 
 
 async def call(jobs: Jobs, tenant: str, name: str, arguments: dict[str, Any]) -> Job:
-    await asyncio.to_thread(check_json, arguments, jobs.settings)
+    lenient = jobs.kinds[_JOB_TOOLS[name][0]].request_type.lenient_fields if name in _JOB_TOOLS else ()
+    await asyncio.to_thread(check_json, arguments, jobs.settings, lenient)
     if name == "get_job":
         wanted = parse(_Getting, arguments)
         return await jobs.wait(tenant, await jobs.get(tenant, wanted.id), wanted.wait)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from tldextract import TLDExtract
@@ -13,6 +14,8 @@ _TRACKING = re.compile(r"utm_\w*|gclid|dclid|fbclid|msclkid|yclid|igshid|srsltid
 _GOOGLE_GO_BETWEEN = re.compile(
     r"https?://(?:vertexaisearch\.cloud\.google\.com/|(?:www\.)?google\.com/(?:search|url)\?)", re.I
 )
+# As the loaders of LangChain, LlamaIndex and Haystack write them.
+_ADDRESS_NAMES = ("url", "URL", "source_url", "sourceURL", "link", "source", "uri", "file_path", "file_name")
 
 
 @cache
@@ -36,6 +39,18 @@ def web_url(given: str | None) -> str | None:
         return None
     without_password = parts.netloc.rpartition("@")[2]
     return f"{parts.scheme}://{without_password}{url[len(parts.scheme) + 3 + len(parts.netloc) :]}"
+
+
+def address_in(metadata: dict[str, Any] | None) -> str | None:
+    """Returns the URL, path or file name that a caller's metadata gives. A web address is preferred."""
+    given = (value for name in _ADDRESS_NAMES if isinstance(value := (metadata or {}).get(name), str))
+    addresses = (value for value in given if re.search(r"[./\\]", value))  # a bare word is only a label
+    return min(addresses, key=lambda address: not is_web_address(address), default=None)
+
+
+def is_web_address(address: str | None) -> bool:
+    """False without a scheme: `notes.md` is a file's name, though it could be a host's."""
+    return (address or "").strip().lower().startswith(("http://", "https://"))
 
 
 def host_name(text: str | None) -> str | None:

@@ -5,9 +5,11 @@ import html
 import io
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from html.entities import html5
 
+from app.sources.extracted import mended
 from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
 from app.sources.markup import HEADINGS, as_markdown, parse
@@ -15,8 +17,10 @@ from app.sources.markup import HEADINGS, as_markdown, parse
 _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufdd0\ufeff"
+    r"\ud800-\udfff]"
 )
+_SOFT_BREAK = re.compile(r"\xad *\r?\n *(?=\w)")
 _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")
 _TYPEWRITER_QUOTES = re.compile(r"(?<!\S)`` ([^`\n]{1,600}?) ''")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)")
@@ -38,22 +42,25 @@ _MOST_PASSES = 6
 
 
 def clean_text(text: str) -> str:
-    text = _visible(text)
-    if _is_json(text) or _is_delimited(text):
-        return text.strip("\n ")
+    data = visible(text)
+    if _is_json(data) or _is_delimited(data):
+        return data.strip("\n ")
+    # Page breaks and soft hyphens are invisible, but show where a sentence or a word goes on.
+    pages = (visible(page) for page in _SOFT_BREAK.sub("", text).split("\f"))
+    text = "\f".join(pages) if "\f" in text or "\xad" in text else data
     # Removing one kind of debris can lay bare another, as with `&#91;7&#93;`.
     for _ in range(_MOST_PASSES):
         cleaned = _clean_once(text)
         if cleaned == text:
             break
-        text = cleaned
+        text = visible(cleaned)
     return text
 
 
 def clean_line(text: str | None) -> str | None:
     """For a title or a name, where brackets and number signs mean what they say."""
-    plain = _decode_entities(_without_tags(_visible(text or "")))
-    return " ".join(_visible(plain).split()) or None
+    plain = _decode_entities(_without_tags(visible(text or "")))
+    return " ".join(visible(plain).split()) or None
 
 
 def _is_json(text: str) -> bool:
@@ -105,18 +112,20 @@ def _clean_once(text: str) -> str:
         code.append(found[0])
         return "\x00"
 
-    prose = _CODE.sub(set_aside, _TYPEWRITER_QUOTES.sub(r'"\1"', _visible(text).strip()))
-    cleaned = _decode_entities(_without_tags(_with_tables_and_lists(_without_hidden(prose)), headings=True))
-    cleaned = _rejoin_punctuation(without_footnotes(without_markdown(cleaned)))
+    prose = _CODE.sub(set_aside, _TYPEWRITER_QUOTES.sub(r'"\1"', text.strip()))
+    cleaned = _without_tags(_with_tables_and_lists(_without_hidden(prose)), headings=True)
+    cleaned = without_markdown(_decode_entities(cleaned))
+    cleaned = mended(_rejoin_punctuation(without_footnotes(cleaned)))
     if cleaned != prose:
         cleaned = _close_gaps(cleaned)
     pieces = iter(code)
     return re.sub("\x00", lambda _: next(pieces), cleaned)
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
+    """Returns the text without control characters, and with accents composed."""
     text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
-    return _INVISIBLE.sub("", text).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
 
 
 def _without_hidden(text: str) -> str:

@@ -1,22 +1,26 @@
 """Turns everything that a request offers as evidence into one list of clean sources."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from app.errors import InvalidRequest
+from app.errors import InvalidRequest, JobFailed
+from app.preemption import preemption_point
 from app.settings import Settings
-from app.sources.addresses import publisher_of, web_url
+from app.sources.addresses import address_in, is_web_address, publisher_of, web_url
 from app.sources.authority import Authority, load_authority
-from app.sources.cleaning import clean_line, clean_text
+from app.sources.cleaning import clean_line, clean_text, visible
 from app.sources.dates import read_date, without_leading_date
 from app.sources.duplicates import link_duplicates
+from app.sources.files.document import Document, Unreadable
+from app.sources.files.reading import read_files
 from app.sources.readers.page import read_page
-from app.sources.readers.reading import Reading
+from app.sources.readers.reading import Reading, as_text
 from app.sources.readers.response import read_response
-from app.sources.schemas import SourceInput
+from app.sources.schemas import EarlierSource, SourceFile, SourceInput
 from app.sources.source import Anchor, GroundedText, Source
+from app.text.unstorable import without_unstorable
 from app.wire import enforce_limit
 
 Warn = Callable[[str, str, str | None], None]
@@ -64,9 +68,15 @@ def collect(
     warn: Warn,
     pointer: str = "/sources",
 ) -> Collected:
-    entries = [_Entry(source, f"{pointer}/{place}", "caller") for place, source in enumerate(sources)]
+    """Blocks. Raises `JobFailed` if a file cannot be read and no source is left."""
+    entries = []
+    for place, source in enumerate(sources):
+        dumped, at = source.model_dump(), f"{pointer}/{place}"
+        fields = cleaned_json(dumped, at, warn)
+        entries.append(_Entry(source if fields is dumped else SourceInput(**fields), at, "caller"))
     answers: list[tuple[Reading, int]] = []
-    for at, reading in _readings(responses):
+    bodies = [cleaned_json(body, f"/search_responses/{place}", warn) for place, body in enumerate(responses)]
+    for at, reading in _readings(bodies):
         for code, detail in reading.problems:
             warn(code, clean_line(detail) or "", at)
         if reading.text.strip():
@@ -86,12 +96,43 @@ def collect(
     entries += [_Entry(source, "/previous_answer_id", "inherited") for source in inherited[:room]]
 
     authority = load_authority(settings.authority_file)
-    read = [
-        _source(entry, name, position, authority, warn)
-        for position, (entry, name) in enumerate(zip(entries, _ids(entries), strict=True), 1)
-    ]
+    files = {entry.pointer: file for entry in entries if (file := _file(entry.given))}
+    documents = dict(zip(files, read_files(list(files.values()), settings), strict=True))
+    read: list[Source | None] = []
+    failures = []
+    for position, (entry, name) in enumerate(zip(entries, _ids(entries), strict=True), 1):
+        preemption_point()
+        document = documents.get(entry.pointer)
+        if isinstance(document, Unreadable):
+            failures.append(f"{_file_name(entry.given)} could not be read: {document}.")
+            warn("file_unreadable", failures[-1], entry.pointer)
+            read.append(None)
+        else:
+            read.append(_source(entry, document, name, position, authority, warn))
+    if failures and not any(read):
+        raise JobFailed(" ".join(failures[:3]), code="file_unreadable")
     grounded = [_grounded(reading, read[first:]) for reading, first in answers]
     return Collected(link_duplicates([source for source in read if source]), grounded)
+
+
+def cleaned_json(value: Any, pointer: str, warn: Warn) -> Any:
+    """Returns the value itself, or a copy without the NULs and halves of emoji that it holds."""
+    if (cleaned := without_unstorable(value)) == value:
+        return value
+    warn("characters_removed", "A NUL or half an emoji was removed.", pointer)
+    return cleaned
+
+
+def _file(given: SourceInput) -> SourceFile | None:
+    return None if _has_text(given) else given.file
+
+
+def _has_text(given: SourceInput) -> bool:
+    return any(text and not text.isspace() for text in (given.text, given.html))
+
+
+def _file_name(given: SourceInput) -> str:
+    return (given.file and " ".join(visible(given.file.name[-200:]).split())) or "The file"
 
 
 def _readings(responses: Sequence[Any]) -> Iterator[tuple[str, Reading]]:
@@ -115,20 +156,26 @@ def _ids(entries: Sequence[_Entry]) -> Iterator[str]:
         yield name or default
 
 
-def _source(entry: _Entry, name: str, position: int, authority: Authority, warn: Warn) -> Source | None:
+def _source(
+    entry: _Entry, file: Document | None, name: str, position: int, authority: Authority, warn: Warn
+) -> Source | None:
     given = entry.given
     if (given.source or "").strip().lower() == "error":
         said = clean_line((given.text or given.title or "")[:200]) or "no reason is given."
         warn("source_skipped", f"Source {name} is a search tool's error: {said}", entry.pointer)
         return None
-    text, title, found_date = _content(entry, warn)
-    url = web_url(given.url)
+    document = file or _document(entry)
+    for code, detail in document.warnings:
+        warn(code, f"{_file_name(given) if file else 'The HTML'} {detail}.", entry.pointer)
+    text, title = document.text, _title(entry, document.title) or (_file_name(given) if file else None)
+    address = address_in(given.metadata)
+    url = web_url(given.url) or (web_url(address) if is_web_address(address) else None)
     if not text and not url and not (title and entry.origin in ("grounding", "inherited")):
         warn("source_skipped", f"Source {name} has no text.", entry.pointer)
         return None
     if not text and entry.origin in ("caller", "search"):
         warn("source_without_text", f"Source {name} has no text, and its URL is not fetched.", entry.pointer)
-    if url is None and (given.url or "").strip():
+    if (given.url or "").strip() and web_url(given.url) is None and given.url != address:
         warn("url_ignored", f"The URL of source {name} is not an http or https address.", entry.pointer)
     published_at = read_date(given.published_at or "")
     if published_at is None and entry.origin == "caller" and (given.published_at or "").strip():
@@ -141,27 +188,38 @@ def _source(entry: _Entry, name: str, position: int, authority: Authority, warn:
         url=url,
         title=title,
         site=host or clean_line(given.site),
-        published_at=published_at or found_date,
+        published_at=published_at or read_date(document.published_at or ""),
         authority=authority.of(host) if given.authority is None and host else given.authority,
         position=position,
+        metadata=given.metadata,
+        page_starts=tuple(document.page_starts),
     )
 
 
-def _content(entry: _Entry, warn: Warn) -> tuple[str, str | None, date | None]:
-    """The clean text and title, and the date that the text or the page carries."""
+def _document(entry: _Entry) -> Document:
+    """Returns the clean text of an entry that is not a file, with the title and date that it carries."""
     given = entry.given
     if entry.origin == "inherited":
-        return given.text or "", given.title, None
+        return Document(given.text or "", list(given.page_starts) if isinstance(given, EarlierSource) else [])
+    if given.data is not None and not _has_text(given):
+        is_text = isinstance(given.data, str)
+        return Document(
+            clean_text(given.data) if is_text else visible(json.dumps(given.data, ensure_ascii=False))
+        )
     text, day = without_leading_date(clean_text(given.text or ""))
-    title = clean_line(given.title)
-    if given.html:
-        page = read_page(given.html)
-        if not page.complete:
-            warn("page_cut_off", "The page's HTML is too broken to be read to its end.", entry.pointer)
-        text = max(text, clean_text(page.text), key=len)
-        title = title or clean_line(page.title)
-        day = read_date(page.published_at or "") or day
-    return text, title, day
+    document = Document(text, published_at=day.isoformat() if day else None)
+    if not given.html:
+        return document
+    page = read_page(given.html)
+    dated = page if read_date(page.published_at or "") else document
+    return replace(page, text=max(text, page.text, key=len), published_at=dated.published_at)
+
+
+def _title(entry: _Entry, found: str | None) -> str | None:
+    given = entry.given
+    if entry.origin == "inherited":
+        return given.title
+    return clean_line(given.title) or clean_line(as_text((given.metadata or {}).get("title"))) or found
 
 
 def _grounded(reading: Reading, sources: Sequence[Source | None]) -> GroundedText:

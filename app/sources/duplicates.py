@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
-from app.sources.addresses import page_key, registrable
+from app.sources.addresses import address_in, page_key, registrable
 from app.sources.source import Source
 
 _SENTENCE_END = re.compile(r"[.!?][\"”’)]?(?:\s|$)|[\n…。]")
@@ -44,14 +44,20 @@ class _Groups:
 def link_duplicates(sources: Sequence[Source]) -> list[Source]:
     """The same sources, with `duplicate_of` and `voice` set."""
     pages, voices = _Groups(len(sources)), _Groups(len(sources))
-    pages.join_equal([source.url and page_key(source.url) for source in sources])
+    pages.join_equal([source.url and (page_key(source.url), _chunk(source)) for source in sources])
     pages.join_equal(
-        [source.text and (source.text, source.url, source.site, source.title) for source in sources]
+        [
+            source.text and (source.text, source.url, source.site, source.title, _chunk(source))
+            for source in sources
+        ]
     )
     voices.join_equal([source.site and registrable(source.site) for source in sources])
-    texts = [_sentences(source.text) for source in sources]
+    voices.join_equal([address_in(source.metadata) for source in sources])
+    texts = [_sentences(source.text) for source in sources] if len(sources) > 1 else []
     for earlier, later, same_page in _copies(texts):
-        (pages if same_page else voices).join(earlier, later)
+        (pages if same_page and _chunk(sources[earlier]) == _chunk(sources[later]) else voices).join(
+            earlier, later
+        )
     for place in range(len(sources)):
         voices.join(pages.first(place), place)
     return [
@@ -62,6 +68,11 @@ def link_duplicates(sources: Sequence[Source]) -> list[Source]:
         )
         for place, source in enumerate(sources)
     ]
+
+
+def _chunk(source: Source) -> str | None:
+    """Returns the metadata of a document's chunk. Chunks are cited apart, so that each one's comes back."""
+    return repr(source.metadata) if address_in(source.metadata) else None
 
 
 def _sentences(text: str) -> dict[str, int]:

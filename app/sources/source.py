@@ -1,7 +1,9 @@
 """A source after it has been read and cleaned. Every offset in a result points into its `text`."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class Source:
     )
     voice: str = ""  # sources that are not independent (one site, or copies of one text) share this
     position: int = 0  # 1-based, among all entries of the request, skipped ones included
+    metadata: dict[str, Any] | None = field(default=None, compare=False)  # the caller's own
+    page_starts: tuple[int, ...] = field(default=(), compare=False)  # where a file's pages begin in `text`
+
+    def page_at(self, offset: int) -> int | None:
+        """Returns the number, from 1, of the file's page that holds this offset."""
+        return bisect_right(self.page_starts, offset) or None
 
     @property
     def page(self) -> str:

@@ -2,18 +2,12 @@
 
 import re
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any
 
+from app.sources.cleaning import clean_line, clean_text
+from app.sources.files.document import Document
 from app.sources.footnotes import read_superscripts
 from app.sources.markup import as_markdown, holds_data, parse
-
-
-class Page(NamedTuple):
-    text: str
-    title: str | None
-    published_at: str | None
-    complete: bool = True
-
 
 _NEVER_TEXT = (
     "//script|//style|//noscript|//template|//svg|//nav|//head|//body/footer"
@@ -28,10 +22,10 @@ _PUBLISHED = (
 _TABLE = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
 
 
-def read_page(markup: str) -> Page:
+def read_page(markup: str) -> Document:
     tree, complete = parse(read_superscripts(markup))
     if tree is None:
-        return Page("", None, None)
+        return Document("")
     title = tree.xpath("string(//head/title)") or tree.xpath("string(//h1)")
     # Only a date that the page declares: one that is found in its text may be about anything.
     declared = tree.xpath(_PUBLISHED) or re.findall(r'"datePublished" ?: ?"([^"]{8,40})"', markup)
@@ -40,7 +34,8 @@ def read_page(markup: str) -> Page:
     is_whole_page = re.search(r"<(?:html|body|article|main)\b", markup, re.I)
     # A fragment has no surroundings to tell its main text from.
     text = (_main_text(deepcopy(tree)) if is_whole_page else "") or as_markdown(tree)
-    return Page(text, str(title) or None, str(declared[0]) if declared else None, complete)
+    warnings = [] if complete else [("page_cut_off", "is too broken to be read to its end")]
+    return Document(clean_text(text), [], clean_line(title), str(declared[0]) if declared else None, warnings)
 
 
 def _main_text(tree: Any) -> str:

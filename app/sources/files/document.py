@@ -1,0 +1,38 @@
+"""What reading a file gives, and the limits that it works within."""
+
+from dataclasses import dataclass, field
+
+OUT_OF_MEMORY = 12  # an exit status of the reader
+
+
+class Unreadable(Exception):
+    """Its message is the cause, worded to follow "could not be read: "."""
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    page_starts: list[int] = field(default_factory=list)
+    title: str | None = None
+    published_at: str | None = None
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # code, and what follows the file's name
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each is the setting `max_file_<name>`."""
+
+    pages: int
+    cells: int
+    unpacked_bytes: int
+    characters: int
+    seconds: int
+    memory_bytes: int
+
+    def enforce(self, name: str, amount: int) -> None:
+        if amount > getattr(self, name):
+            raise self.exceeded(name)
+
+    def exceeded(self, name: str) -> Unreadable:
+        limit = f"{getattr(self, name):,} {name.replace('_', ' ').replace('memory bytes', 'bytes of memory')}"
+        return Unreadable(f"it is over the limit of {limit} (SYNTHESIS_MAX_FILE_{name.upper()})")

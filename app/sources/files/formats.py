@@ -1,0 +1,127 @@
+"""Turns each type of file into clean text. As a program, it writes a line of JSON for each file."""
+
+import base64
+import io
+import json
+import os
+import signal
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from app.sources.cleaning import clean_line, clean_text, visible
+from app.sources.files.document import OUT_OF_MEMORY, Document, Limits, Unreadable
+from app.sources.markup import as_markdown, parse
+from app.sources.readers.page import read_page
+
+_TEXT = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".log", ".json", ".jsonl", ".ndjson")
+_HTML = (".html", ".htm", ".xhtml")
+_CSV = (".csv", ".tsv")
+_OFFICE = (".docx", ".xlsx", ".xlsm")
+SUFFIXES = (".pdf", *_OFFICE, *_CSV, *_HTML, *_TEXT)
+
+_UNKNOWN = "its type is none of PDF, DOCX, XLSX, CSV, HTML, Markdown, JSON and text"
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how Office stores its older formats, and anything encrypted
+
+
+def read_file(name: str, data: bytes, limits: Limits) -> Document:
+    suffix = PurePosixPath(name.strip().lower()).suffix
+    if not data:
+        raise Unreadable("it is empty")
+    if data.startswith(b"%PDF-") or suffix == ".pdf":
+        from app.sources.files.pdf import read_pdf
+
+        return read_pdf(data, limits)
+    if data.startswith(_COMPOUND_FILE):
+        encrypted = "EncryptedPackage".encode("utf-16-le") in data
+        raise Unreadable(
+            "it is encrypted" if encrypted else "it is in an old format; save it as DOCX or XLSX"
+        )
+    if data.startswith(b"PK\x03\x04") or suffix in _OFFICE:
+        return _office(data, limits)
+    if suffix and suffix not in SUFFIXES:
+        raise Unreadable(_UNKNOWN)
+    text = decoded(data)
+    if suffix in _CSV:
+        from app.sources.files.spreadsheets import read_csv
+
+        return read_csv(visible(text), limits)
+    return read_page(text) if suffix in _HTML else Document(clean_text(text))
+
+
+def decoded(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if (best := from_bytes(data).best()) is None:
+        raise Unreadable("it is not text in any known encoding")
+    return str(best)
+
+
+def _office(data: bytes, limits: Limits) -> Document:
+    # zipfile unpacks no member beyond the size that it declares.
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.enforce("unpacked_bytes", sum(member.file_size for member in archive.infolist()))
+        folders = {name.partition("/")[0] for name in archive.namelist()}
+        if "word" in folders:
+            return _docx(data)
+        if "xl" in folders:
+            from app.sources.files.spreadsheets import read_xlsx
+
+            return read_xlsx(data, archive, limits)
+    raise Unreadable(_UNKNOWN)
+
+
+def _docx(data: bytes) -> Document:
+    import mammoth
+
+    styles = "p[style-name='Title'] => h1:fresh\nstrike => !"
+    markup = mammoth.convert_to_html(io.BytesIO(data), style_map=styles, convert_image=lambda _: []).value
+    tree, _ = parse(markup)
+    if tree is None:
+        return Document("")
+    for link in tree.xpath("//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]"):
+        link.drop_tree()
+    for raised in tree.xpath("//sup[string-length() > 0 and translate(., '0123456789-', '') = '']"):
+        raised.text = "^" + (raised.text or "")
+    return Document(visible(as_markdown(tree)))
+
+
+def _outcome(name: str, encoded: str, limits: Limits, used: int) -> Document | str:
+    try:
+        # A data URL, line breaks, missing padding and the URL-safe alphabet are all in use.
+        bare = "".join(encoded.rpartition("base64,")[2].split()).rstrip("=")
+        data = base64.b64decode(bare + "=" * (-len(bare) % 4), altchars="-_", validate=True)
+    except ValueError:
+        return "its `data` is not base64"
+    try:
+        document = read_file(name, data, limits)
+        limits.enforce("characters", used + len(document.text))
+    except Unreadable as error:
+        return str(error)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)  # what it still holds would be missing for the next file
+    except Exception as error:  # the libraries raise whatever a malformed file happens to cause
+        return f"it is broken ({clean_line(str(error)[:200]) or type(error).__name__})"
+    return document if document.text.strip() else "it holds no text"
+
+
+def _main() -> None:
+    settings, used, files = json.load(sys.stdin)
+    limits = Limits(**settings)
+    results, sys.stdout = sys.stdout, sys.stderr  # a library may print
+    with suppress(ImportError, ValueError):  # Windows and macOS lack some; the parent's clock remains
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.memory_bytes, limits.memory_bytes))
+    for name, encoded in files:
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_PROF, limits.seconds)  # its signal ends the process
+        outcome = _outcome(name, encoded, limits, used)
+        used += 0 if isinstance(outcome, str) else len(outcome.text)
+        print(json.dumps(outcome if isinstance(outcome, str) else vars(outcome)), file=results, flush=True)
+
+
+if __name__ == "__main__":
+    _main()

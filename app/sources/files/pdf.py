@@ -1,0 +1,297 @@
+"""A PDF as Markdown: paragraphs, headings, lists, code and tables, without what repeats on every page."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from typing import Literal
+
+import pypdfium2
+
+from app.sources.cleaning import visible
+from app.sources.extracted import FIELD, PAGE_LABEL, Vocabulary, is_unfinished, with_whole_ligatures
+from app.sources.files.document import Document, Limits, Unreadable
+from app.sources.files.pdf_pages import Page, Run, read_page
+from app.sources.files.pdf_tables import Table, tables_and_lines
+from app.sources.footnotes import without_footnotes
+from app.sources.markdown import pipe_table
+
+_ITEM = re.compile(r"(?:(?P<bullet>[-–*•▪■●○◦‣·➢✓\uf000-\uf0ff])|\d{1,2}[.)]|\([a-z]\)) +(?=\S)")
+_MARGIN = 0.15  # the share of a page's height, at either end, where a running line may stand
+_LONGEST_HEADING = 150
+_FEWEST_CHARACTERS = 100  # on a page that is mostly a picture, fewer are only a stamp
+
+
+@dataclass
+class _Block:
+    kind: Literal["text", "code", "table"]
+    lines: list[Run] = field(default_factory=list)
+    rows: list[list[list[Run]]] = field(default_factory=list)
+
+
+def read_pdf(data: bytes, limits: Limits) -> Document:
+    pages = list(_pages(data, limits))
+    scanned = [
+        number
+        for number, page in enumerate(pages, 1)
+        if page.has_picture and sum(len(run.text) for run in page.runs) < _FEWEST_CHARACTERS
+    ]
+    words = " ".join(run.text for page in pages for run in page.runs)
+    _drop_running_lines(pages)
+    if not words or (len(scanned) == len(pages) and sum(len(page.runs) for page in pages) <= 2):
+        raise Unreadable("it has no text, only scanned or drawn pages; run OCR on it first")
+    if len(re.findall(r"[\x00-\x1f\ue000-\uf8ff\ufffd]", words)) > len(words) / 4:
+        raise Unreadable("its fonts do not say which letters they show; run OCR on it first")
+    text, starts = _Writer(pages, Vocabulary(words)).write()
+    listed = ", ".join(map(str, scanned[:10])) + (f" and {len(scanned) - 10} more" if scanned[10:] else "")
+    warning = ("file_partly_read", f"has scanned pages or pictures, which were not read: page {listed}")
+    return Document(text, starts, warnings=[warning] * bool(scanned))
+
+
+def _pages(data: bytes, limits: Limits) -> Iterator[Page]:
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+        raise Unreadable("it is encrypted" if locked else "it is broken, or not a PDF") from None
+    with document:
+        limits.enforce("pages", len(document))
+        for number in range(len(document)):
+            page = document[number]
+            # What was typed into a form is not part of the page until it is flattened.
+            if document.get_formtype() and pypdfium2.raw.FPDFPage_Flatten(page.raw, 0) == 1:
+                page.close()
+                page = document[number]
+            yield read_page(page)
+            page.close()
+
+
+def _drop_running_lines(pages: list[Page]) -> None:
+    """A header stays on the first page and a footer on the last, since they may say whose document it is."""
+    edges = [(number, side, _edge(page, side)) for number, page in enumerate(pages) for side in (1, -1)]
+    holders: dict[Hashable, set[int]] = defaultdict(set)
+    for number, _, lines in edges:
+        for key in (key for line in lines for key in _keys(line, number)):
+            holders[key].add(number)
+    sizes = Counter(round(run.size) for page in pages for run in page.runs)
+    largest = 1.2 * max(sizes, key=sizes.__getitem__, default=0)
+    for number, side, lines in edges:
+        dropped: set[int] = set()
+        for line in lines:
+            text, *numbered = _keys(line, number)
+            enough = 2 if len(pages) < 6 else 3
+            is_number = any(len(holders[key]) >= enough for key in numbered) and line[0].size <= largest
+            if is_number or PAGE_LABEL.fullmatch(" ".join(run.text for run in line)):
+                dropped.update(map(id, line))
+            elif len(holders[text]) < enough:
+                break
+            elif number != (0 if side == 1 else len(pages) - 1) and not _heads_a_table(line, pages[number]):
+                dropped.update(map(id, line))
+        pages[number].runs = [run for run in pages[number].runs if id(run) not in dropped]
+
+
+def _edge(page: Page, side: int) -> list[list[Run]]:
+    """Returns the outermost lines at the top (1) or the bottom (-1), from the outside in."""
+    edge, reach = page.top if side == 1 else page.bottom, _MARGIN * (page.bottom - page.top)
+    runs = sorted((run for run in page.runs if abs(run.y - edge) < reach), key=lambda run: side * run.y)
+    return [sorted(line, key=lambda run: run.left) for _, line in groupby(runs, lambda run: round(run.y))][:4]
+
+
+def _keys(line: list[Run], page: int) -> list[Hashable]:
+    """Returns what it shares with its repeats: its place with its text, or with a page number's offset."""
+    text, y = " ".join(run.text for run in line), round(line[0].y / 3)
+    numbers = re.findall(r"^\d{1,4}(?![\d.,])|(?<![\d.,])\d{1,4}(?=(?: ?(?:/|of) ?\d+)?$)", text)
+    offsets = [(y, int(number) - page) for number in numbers if len(line) <= 3]
+    return [(y, text), *offsets, *[(y, "roman")] * bool(re.fullmatch(r"(?:.* )?[ivx]{1,6}", text))]
+
+
+def _heads_a_table(line: list[Run], page: Page) -> bool:
+    below = [run for run in page.runs if 0 < run.y - line[0].y < 3.5 * run.size]
+    return (
+        len(line) > 1 and len({round(run.left) for run in below}) >= max(2, len(line) - 1) and len(below) > 1
+    )
+
+
+def _blocks(page: Page, leading: float, has_code: bool) -> Iterator[_Block]:
+    for is_table, group in groupby(tables_and_lines(page), lambda part: isinstance(part, Table)):
+        parts = list(group)
+        if is_table:
+            yield from (_Block("table", rows=part.rows) for part in parts if isinstance(part, Table))
+            continue
+        lines = _lines([part for part in parts if isinstance(part, Run)])
+        block = None
+        for place, line in enumerate(lines):
+            near = lines[place : place + 3]
+            is_code = has_code and line.monospaced
+            if block and (is_code if block.kind == "code" else _goes_on(block, line, near, leading)):
+                block.lines.append(line)
+            else:
+                yield from [block] if block else []
+                block = _Block("code" if is_code else "text", [line])
+        yield from [block] if block else []
+
+
+def _lines(runs: list[Run]) -> list[Run]:
+    lines: list[Run] = []
+    for run in runs:
+        if lines and abs(run.y - (line := lines[-1]).y) < 0.6 * max(run.size, line.size):
+            style = run if len(run.text) > len(line.text) else line
+            text, bold = f"{line.text} {run.text}", line.bold and run.bold
+            lines[-1] = replace(style, text=text, left=line.left, right=run.right, bold=bold)
+        else:
+            lines.append(run)
+    return lines
+
+
+def _goes_on(block: _Block, line: Run, near: list[Run], leading: float) -> bool:
+    """True if the line belongs to the paragraph above it."""
+    last = block.lines[-1]
+    step = (line.y - last.y) / last.size
+    if abs(line.size - last.size) > 0.11 * last.size or _ITEM.match(line.text):
+        return False
+    margin = max(
+        other.right
+        for other in [*block.lines[-5:], *near]
+        if other.left <= last.right and last.left <= other.right
+    )
+    word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 2) / len(line.text)
+    full = last.right + word + last.size > margin
+    if is_unfinished(last.text) and line.text[0].islower() and not line.monospaced:
+        return (full or len(last.text) > 25) and (step < 1.7 * leading or full)
+    if step < 0:  # the top of the next column
+        return full and is_unfinished(last.text) and not (line.bold or line.monospaced)
+    if last.bold and line.bold and line.size > 12.5:  # a heading is often centred or ragged
+        full = full or len(last.text) > 25
+    alike = last.bold == line.bold and not (FIELD.match(line.text) and len(block.lines) < 3)
+    return full and alike and step < 1.12 * leading and (len(last.text) > 25 or len(block.lines) > 1)
+
+
+class _Writer:
+    def __init__(self, pages: list[Page], vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        runs = [run for page in pages for run in page.runs]
+        steps = Counter(
+            round((below.y - above.y) / above.size, 1)
+            for above, below in pairwise(runs)
+            if len(above.text) > 30 and below.text[0].islower() and below.y > above.y + 0.8 * above.size
+        )
+        leading = max(steps, key=steps.__getitem__, default=1.25)
+        has_code = sum(run.monospaced for run in runs) < 0.7 * len(runs)  # or else it is all typewritten
+        self._pages = [(page, list(_blocks(page, min(leading, 2.5) + 0.05, has_code))) for page in pages]
+        texts = [block for _, blocks in self._pages for block in blocks if block.kind == "text"]
+        sizes: Counter[int] = Counter()
+        for line in (line for block in texts for line in block.lines):
+            sizes[round(line.size)] += len(line.text)
+        self._body = max(sizes, key=sizes.__getitem__, default=0)
+        self._levels = sorted({_style(block) for block in texts if self._is_heading(block)}, reverse=True)
+        self._indents: list[float] = []  # of the open list items
+
+    def write(self) -> tuple[str, list[int]]:
+        """Returns the text, and where each page begins in it."""
+        texts: list[str] = []
+        starts, length = [], 0
+        last: _Block | None = None
+        for page, blocks in self._pages:
+            starts.append(length)
+            if page.sideways:
+                blocks.append(_Block("text", [Run(" ".join(page.sideways), 0, 0, 0, 1)]))
+            for place, block in enumerate(self._with_notes_earlier(blocks)):
+                above = last if place == 0 else None
+                if not (text := self._text(block, above)):
+                    continue
+                if last:
+                    length -= len(texts[-1])
+                    texts[-1] = self._ended(texts[-1], text, last, block, place == 0)
+                    length += len(texts[-1])
+                starts[-1] = length if place == 0 else starts[-1]
+                texts.append(text)
+                length += len(text)
+                last = replace(block, rows=last.rows) if last and _extends(above, block) else block
+        return "".join(texts), starts
+
+    def _with_notes_earlier(self, blocks: list[_Block]) -> list[_Block]:
+        """Footnotes go before a paragraph that runs on to the next page."""
+        end = len(blocks)
+        while end and blocks[end - 1].lines and blocks[end - 1].lines[0].size < 0.93 * self._body:
+            end -= 1
+        if end > 1 and blocks[end - 1].kind == "text" and is_unfinished(blocks[end - 1].lines[-1].text):
+            return [*blocks[: end - 1], *blocks[end:], blocks[end - 1]]
+        return blocks
+
+    def _ended(self, text: str, following: str, last: _Block, block: _Block, new_page: bool) -> str:
+        """Returns the text with what parts it from the following one."""
+        if new_page and _extends(last, block):
+            return text + "\n"
+        if last.kind == block.kind == "text" and not (self._is_heading(last) or self._is_heading(block)):
+            if _ITEM.match(block.lines[0].text):
+                return text + ("\n" if _ITEM.match(last.lines[0].text) else "\n\n")
+            wraps = len(last.lines) > 1 and last.lines[-1].right > last.lines[-2].right - 6 * self._body
+            if new_page and is_unfinished(text) and (following[0].islower() or wraps):
+                return self._vocabulary.continued(text, following)
+        return text + "\n\n"
+
+    def _text(self, block: _Block, above: _Block | None) -> str:
+        if block.kind == "code":
+            return visible("\n".join(["```", *(line.text for line in block.lines), "```"]))
+        if block.kind == "table":
+            return self._table(block, above)
+        text = without_footnotes(self._joined(block.lines)).strip()
+        item = _ITEM.match(text)
+        left = block.lines[0].left
+        self._indents = [indent for indent in self._indents if item and indent < left - 3]
+        if self._is_heading(block):
+            return f"{'#' * min(6, self._levels.index(_style(block)) + 1)} {text}"
+        if item:
+            self._indents.append(left)
+            return "  " * (len(self._indents) - 1) + (f"- {text[item.end() :]}" if item["bullet"] else text)
+        return text
+
+    def _table(self, block: _Block, above: _Block | None) -> str:
+        rows = [[self._joined(cell) for cell in row] for row in block.rows]
+        if above and _extends(above, block):
+            repeats = _words(block.rows[0]) == _words(above.rows[0])
+            return "\n".join(pipe_table([[], *rows[repeats:]]).split("\n")[2:])
+        first, second = rows[0], rows[1]
+        names = [name for name in first if name]
+        if len(rows) > 2 and len(set(names)) < len(names):  # cells that span a second header
+            return pipe_table(
+                [[" ".join(dict.fromkeys(pair)) for pair in zip(first, second, strict=True)], *rows[2:]]
+            )
+        # Two plain columns are more often labels and their values.
+        labelled = first[0].endswith(":") or (len(first) == 2 and re.search(r"\d", first[1]) and first[0])
+        return pipe_table([[], *rows] if labelled and not _is_bold(block.rows[0]) else rows)
+
+    def _joined(self, lines: list[Run]) -> str:
+        texts = [line.text for line in lines]
+        continued = [self._vocabulary.continued(*pair) for pair in pairwise(texts)]
+        return with_whole_ligatures(visible("".join(continued + texts[-1:])))
+
+    def _is_heading(self, block: _Block) -> bool:
+        first, last = block.lines[0], block.lines[-1]
+        stands_out = round(first.size) > 1.1 * self._body or (
+            first.bold and last.bold and len(block.lines) == 1
+        )
+        short = sum(len(line.text) for line in block.lines) <= _LONGEST_HEADING
+        item = _ITEM.match(first.text)
+        worded = re.search(r"[^\W\d]{2}", first.text) and not (item and item["bullet"])
+        return bool(stands_out and short and worded and not last.text.endswith((".", ",", ";")))
+
+
+def _style(block: _Block) -> int:
+    return round(block.lines[0].size)
+
+
+def _extends(above: _Block | None, block: _Block) -> bool:
+    """True for the part of a table that did not fit on the page before."""
+    if not (above and above.rows and block.rows and len(above.rows[0]) == len(block.rows[0])):
+        return False
+    return _words(block.rows[0]) == _words(above.rows[0]) or not _is_bold(block.rows[0])
+
+
+def _words(row: list[list[Run]]) -> list[str]:
+    return [line.text for cell in row for line in cell]
+
+
+def _is_bold(row: list[list[Run]]) -> bool:
+    return all(line.bold for cell in row for line in cell)

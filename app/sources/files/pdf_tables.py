@@ -1,0 +1,234 @@
+"""Parts a PDF page into its tables and the lines between them.
+
+Programs draw a page in reading order: column by column, and a table cell by cell. So the order of drawing is
+kept, and positions only tell what stands side by side.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from app.sources.files.pdf_pages import Page, Run
+
+_Column = tuple[float, float]
+
+_MARKER = re.compile(r"[^\w$€£%#]|o|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\[\w{1,8}\]")
+_NUMBERING = re.compile(r"(?:[A-Z]|\d{1,3})(?:\.\d{1,2})+\.?")
+_TALLEST_ROW = 15  # lines; what is taller, with no rule down it, is a page in columns
+
+
+class Table(NamedTuple):
+    rows: list[list[list[Run]]]  # a cell is its lines
+
+
+@dataclass
+class _Band:
+    """Runs that follow each other in the drawing, and share a stretch of the page's height."""
+
+    runs: list[Run]
+    top: float
+    bottom: float
+
+    @property
+    def size(self) -> float:
+        return self.runs[-1].size
+
+    @cached_property
+    def columns(self) -> list[_Column]:
+        found: list[_Column] = []
+        for left, right in sorted((run.left, run.right) for run in self.runs):
+            if found and left <= found[-1][1]:
+                left, earlier = found.pop()
+                right = max(right, earlier)
+            found.append((left, right))
+        return found
+
+
+def tables_and_lines(page: Page) -> Iterator[Table | Run]:
+    return _read(list(_with_markers(page)), page)
+
+
+def _with_markers(page: Page) -> Iterator[Run]:
+    """A bullet or a clause's number is part of its line, not a column."""
+    for _, group in groupby(page.runs, lambda run: round(run.y / 2)):
+        first, *others = group
+        is_marker = _MARKER.fullmatch(first.text) or _NUMBERING.fullmatch(first.text)
+        if is_marker and len(others) == 1 and not page.down.between(first.right, others[0].left, first.y):
+            yield replace(others[0], text=f"{first.text} {others[0].text}", left=first.left)
+        else:
+            yield from (first, *others)
+
+
+def _read(runs: list[Run], page: Page) -> Iterator[Table | Run]:
+    bands = _bands(runs)
+    start = 0
+    while start < len(bands):
+        end = _end_of_table(bands, start, page)
+        if table := end > start and _table(bands[start:end], page):
+            yield table
+            start = end
+            continue
+        runs = bands[start].runs
+        start += 1
+        rise, cut = max(((a.y - b.y, at) for at, (a, b) in enumerate(pairwise(runs), 1)), default=(0, 0))
+        if rise > runs[0].size:  # the next column of the page
+            yield from (*_read(runs[:cut], page), *_read(runs[cut:], page))
+        else:
+            yield from runs
+
+
+def _bands(runs: list[Run]) -> list[_Band]:
+    bands: list[_Band] = []
+    for run in runs:
+        top, bottom = run.y - 0.75 * run.size, run.y + 0.1 * run.size
+        first = place = len(bands)
+        while place and bands[place - 1].bottom > top:
+            place -= 1
+            first = place if bands[place].top < bottom else first
+        bands.append(_Band([run], top, bottom))
+        band = bands[first]
+        for other in bands[first + 1 :]:
+            band.runs += other.runs
+            band.top, band.bottom = min(band.top, other.top), max(band.bottom, other.bottom)
+        del bands[first + 1 :]
+    return bands
+
+
+def _is_row(band: _Band, page: Page) -> bool:
+    if len(band.runs) < 2 or len(band.columns) < 2:
+        return False
+    return band.bottom - band.top < _TALLEST_ROW * 1.2 * band.size or _is_boxed(band, page)
+
+
+def _is_boxed(band: _Band, page: Page) -> bool:
+    """True if rules run down both sides of it."""
+    middle, left, right = (band.top + band.bottom) / 2, band.columns[0][0], band.columns[-1][1]
+    return page.down.between(-1e6, left + 1, middle) and page.down.between(right - 1, 1e6, middle)
+
+
+def _end_of_table(bands: list[_Band], start: int, page: Page) -> int:
+    """Returns the place after the last band of a table that begins at `start`."""
+    if not _is_row(bands[start], page):
+        return start
+    end, columns = start + 1, bands[start].columns
+    for place in range(start + 1, len(bands)):
+        band, above = bands[place], bands[place - 1]
+        gap = (band.top - above.bottom) / band.size
+        boxed = page.down.between(-1e6, columns[0][0] + 1, (band.top + above.bottom) / 2) and _is_boxed(
+            band, page
+        )
+        if gap < 0 or (not boxed and (gap > 2.6 or band.size > 1.15 * above.size)):
+            break
+        if _is_row(band, page):
+            end, columns = place + 1, max(band.columns, columns, key=len)
+        elif boxed or (end == place and gap < 0.7 and band.columns[0][0] > columns[0][1]):
+            end = place + 1  # the further lines of a cell
+        elif place - end > 1 or len(_overlapped(columns, *band.columns[0])) > 1 or gap > 1.6:
+            break
+    return end
+
+
+def _overlapped(columns: list[_Column], left: float, right: float) -> list[int]:
+    return [place for place, column in enumerate(columns) if column[0] <= right and left <= column[1]]
+
+
+def _table(bands: list[_Band], page: Page) -> Table | None:
+    columns: list[_Column] = []
+    for band in sorted(bands, key=lambda band: -len(band.columns)):
+        for left, right in band.columns:
+            places = _overlapped(columns, left, right)
+            if len(places) < 2:
+                known = columns.pop(places[0]) if places else (left, right)
+                columns = sorted([*columns, (min(left, known[0]), max(right, known[1]))])
+    columns = _without_split_columns(columns, bands, page)
+    runs = [(run, _overlapped(columns, run.left, run.right)) for band in bands for run in band.runs]
+    rows = _ruled_rows(runs, columns, bands, page) or _aligned_rows(columns, bands)
+    filled = sum(sum(map(bool, row)) > 1 for row in rows)
+    spanning = sum(len(places) > 1 for _, places in runs[len(bands[0].runs) :])
+    return Table(rows) if filled > 1 and spanning <= len(runs) / 5 else None
+
+
+def _without_split_columns(columns: list[_Column], bands: list[_Band], page: Page) -> list[_Column]:
+    """A centred header may miss its column's short figures. Neighbours that no row both fills are one."""
+    used = [{place for part in band.columns for place in _overlapped(columns, *part)} for band in bands]
+    found = columns[:1]
+    for place, (before, column) in enumerate(pairwise(columns), 1):
+        ruled = page.down.between(before[1], column[0], bands[-1].runs[0].y - 2)
+        if (
+            ruled
+            or any({place - 1, place} <= row for row in used)
+            or (len(found) > 1 and found[-1] != before)
+        ):
+            found.append(column)
+        else:
+            found[-1] = (found[-1][0], column[1])
+    return found
+
+
+def _ruled_rows(
+    runs: list[tuple[Run, list[int]]], columns: list[_Column], bands: list[_Band], page: Page
+) -> list[list[list[Run]]] | None:
+    """Returns the rows if rules part most of them. A cell that no rule parts from the next is in both."""
+    middles = [(left + right) / 2 for left, right in columns]
+    heights = sorted({run.y - 0.3 * run.size for run, _ in runs})
+    tops = heights[:1] + [
+        below
+        for above, below in pairwise(heights)
+        if any(page.across.between(above, below, x) for x in middles)
+    ]
+    starts = sum(len(band.columns) > 1 and band.columns[0][0] <= columns[0][1] for band in bands)
+    if len(tops) < 0.7 * starts or (len(tops) < starts and len(tops) < 4) or len(tops) < 2:
+        return None
+    rows: list[list[list[Run]]] = [[[] for _ in columns]]
+    for top in tops[1:]:
+        above = heights[heights.index(top) - 1]
+        parted = (page.across.between(above, top, x) for x in middles)
+        boxed = bool(page.down)  # otherwise a short rule only underlines a sum or a header
+        rows.append(
+            [[] if apart or not boxed else cell for apart, cell in zip(parted, rows[-1], strict=True)]
+        )
+    for run, places in runs:
+        row = rows[sum(top <= run.y - 0.3 * run.size for top in tops) - 1]
+        for place in _spanned(run, places, columns, page):
+            row[place].append(run)
+    return rows
+
+
+def _spanned(run: Run, places: list[int], columns: list[_Column], page: Page) -> range:
+    """Returns the columns of a run's cell, which reaches over any rule that is missing at its height."""
+    first, last, y = places[0], places[-1], run.y - 0.3 * run.size
+
+    def is_open(left: int) -> bool:
+        low, high = columns[left][1] - 1, columns[left + 1][0] + 1
+        return any(low <= rule.at <= high for rule in page.down) and not page.down.between(low, high, y)
+
+    if page.down.between(-1e6, run.left + 1, y) and first == last:
+        while first and is_open(first - 1):
+            first -= 1
+        while last + 1 < len(columns) and is_open(last):
+            last += 1
+    return range(first, last + 1)
+
+
+def _aligned_rows(columns: list[_Column], bands: list[_Band]) -> list[list[list[Run]]]:
+    rows: list[list[list[Run]]] = []
+    steps = [below.top - above.bottom for above, below in pairwise(bands)]
+    for band, step in zip(bands, [0, *steps], strict=True):
+        placed = [(run, _overlapped(columns, run.left, run.right)) for run in band.runs]
+        lacks_first = all(places[0] > 0 for _, places in placed)
+        tight = step < max(steps, default=0) - 0.15 * band.size and step < 0.6 * band.size
+        if not (
+            rows and ((len(band.columns) == 1 and lacks_first) or (tight and _only_wraps(band, lacks_first)))
+        ):
+            rows.append([[] for _ in columns])
+        for run, places in placed:
+            for place in places:
+                rows[-1][place].append(run)
+    return rows
+
+
+def _only_wraps(band: _Band, lacks_first: bool) -> bool:
+    return (lacks_first or len(band.columns) == 1) and all(run.text[0].islower() for run in band.runs)

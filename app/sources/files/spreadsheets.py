@@ -1,0 +1,170 @@
+"""XLSX and CSV as Markdown: each sheet's tables, with the titles and notes around them."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache
+from typing import Any
+
+from app.sources.cleaning import visible
+from app.sources.files.document import Document, Limits
+from app.sources.markdown import pipe_table
+
+_Row = dict[int, str]  # the cells that are not empty, by column
+
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_VALUE = re.compile(rb"</(?:\w+:)?(?:v|is)>")
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_FORMAT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([#0?][#0?,.]*)|(.)')
+_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def read_csv(text: str, limits: Limits) -> Document:
+    csv.field_size_limit(len(text) + 1)
+    declared = re.match(r'"?sep=(.)"?\n', text)  # Excel's own way to name the delimiter
+    text = text[declared.end() :] if declared else text
+    delimiter = declared[1] if declared else max("\t;|,", key=lambda each: _regularity(text, each))
+    rows, count = [], 0
+    for cells in _csv_rows(text, delimiter):
+        rows.append({column: cell.strip() for column, cell in enumerate(cells) if cell.strip()})
+        limits.enforce("cells", count := count + len(rows[-1]))
+    return Document("\n\n".join(_blocks(rows)))
+
+
+def _csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+def _regularity(text: str, delimiter: str) -> int:
+    """Returns how many of the first rows it parts into the same number of cells."""
+    widths = [len(row) for row in _csv_rows(text[:20_000], delimiter) if len(row) > 1]
+    return max(map(widths.count, set(widths)), default=0)
+
+
+def read_xlsx(data: bytes, archive: zipfile.ZipFile, limits: Limits) -> Document:
+    import openpyxl
+    from openpyxl.utils import range_boundaries
+
+    sheets = {name: archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/")}
+    count = sum(_VALUE.subn(b"", sheet)[1] for sheet in sheets.values())
+    limits.enforce("cells", count)
+    book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    blocks: list[str] = []
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some writers declare too few rows, and some the whole grid
+        rows = [
+            {column: text for column, cell in enumerate(cells) if (text := _shown(cell))}
+            for cells in sheet.iter_rows()
+        ]
+        # The streaming reader does not give the merged ranges.
+        for merged in _MERGED.findall(sheets.get(sheet._worksheet_path, b"")):
+            bounds: Any = range_boundaries(merged.decode())
+            left, top, right, bottom = bounds
+            if top <= len(rows) and (text := rows[top - 1].get(left - 1, "")):
+                for row in rows[top - 1 : bottom]:
+                    limits.enforce("cells", count := count + right - left + 1)
+                    row.update(dict.fromkeys(range(left - 1, right), text))
+        if any(rows):
+            blocks += [f"## {sheet.title}", *_blocks(rows)]
+    warnings = []
+    if any(map(_NO_RESULT.search, sheets.values())):
+        warnings.append(("file_partly_read", "has formulas with no saved result, which were read as empty"))
+    return Document(visible("\n\n".join(blocks)), warnings=warnings)
+
+
+def _shown(cell: Any) -> str:
+    """Returns the value as the sheet shows it, but a date in ISO form."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return _formatted(value, cell.number_format or "General")
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
+    if isinstance(value, time):
+        return value.isoformat("seconds").removesuffix(":00")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return "" if value is None else str(value).strip()
+
+
+def _formatted(value: float, number_format: str) -> str:
+    before, digits, after = _pattern(number_format)
+    number = Decimal(f"{abs(value):.15g}" if isinstance(value, float) else abs(value))
+    number = number.scaleb(
+        2 * ("%" in before + after and '"%' not in number_format and "\\%" not in number_format)
+    )
+    # Commas at the end show thousands or millions, which is right only beside their letter.
+    if digits.endswith(",") and not after.strip():
+        digits = digits.rstrip(",").partition(".")[0]
+    number = number.scaleb(-3 * (len(digits) - len(digits.rstrip(","))))
+    whole, _, decimals = digits.rstrip(",").partition(".")
+    if digits:
+        number = number.quantize(Decimal(1).scaleb(-len(decimals)), context=_EXACT)
+    text = f"{number:,f}" if "," in whole else f"{number:f}".zfill(whole.count("0"))
+    return f"{'-' * (value < 0)}{before}{text}{after}".strip()
+
+
+@cache
+def _pattern(number_format: str) -> tuple[str, str, str]:
+    """Returns what stands before the digits, their pattern, and what follows; nothing for a rare format."""
+    parts = ["", "", ""]
+    for quoted, escaped, currency, digits, other in _FORMAT.findall(number_format.partition(";")[0]):
+        if digits and parts[1]:  # a fraction, an exponent or a telephone number
+            return "", "", ""
+        parts[1 if digits else 2 if parts[1] else 0] += quoted + escaped + currency + digits + other
+    return (parts[0], parts[1], parts[2]) if parts[1] else ("", "", "")
+
+
+def _blocks(rows: list[_Row]) -> Iterator[str]:
+    """Yields tables and lines of text. A blank row ends a table only if a title or a header follows it."""
+    table: list[_Row] = []
+    after_blank = False
+    for row in rows:
+        if not row:
+            after_blank = True
+            continue
+        is_line = len(set(row.values())) == 1 and (len(row) == 1 or _is_worded(row))
+        if table and after_blank and _begins_anew(row, table, is_line):
+            yield _table(table)
+            table = []
+        if table or not is_line:
+            table.append(row)
+        else:
+            yield " ".join(next(iter(row.values())).split())
+        after_blank = False
+    if table:
+        yield _table(table)
+
+
+def _begins_anew(row: _Row, table: list[_Row], is_line: bool) -> bool:
+    if is_line or (len(table) == 1 and len(row) > len(table[0])):
+        return True
+    return len(table) > 1 and _is_worded(row) and not any(map(_is_worded, table[1:][-5:]))
+
+
+def _is_worded(row: _Row) -> bool:
+    """True if no cell is a figure, other than a year."""
+    return all(re.search(r"^\D*$|[^\W\d]{2}|^Q\d|^(?:19|20)\d\d$", cell) for cell in row.values())
+
+
+def _table(rows: list[_Row]) -> str:
+    columns = sorted({column for row in rows for column in row})
+    above = []
+    # Lines such as "Exported, 4 March" stand above the header, which names most of the columns.
+    widest = max(map(len, rows[:20]))
+    while len(rows[0]) <= 2 and len(rows[0]) + 1 < widest and min(rows[0]) == columns[0]:
+        above.append(" ".join(" ".join(rows[0].values()).split()))
+        rows = rows[1:]
+    header, *body = ([row.get(column, "") for column in columns] for row in rows)
+    names = list(rows[0].values())
+    if len(body) > 1 and len(set(names)) < len(names) and _is_worded(rows[1]):  # merged over a second header
+        header = [" ".join(dict.fromkeys(pair)) for pair in zip(header, body.pop(0), strict=True)]
+    elif not body or not all(re.search(r"[^\W\d]|^[#%]$|^(?:19|20)\d\d\b", name) for name in names):
+        header, body = [""] * len(columns), [header, *body]
+    return "\n\n".join([*above, pipe_table([header, *body])])

@@ -1,0 +1,54 @@
+"""Bodies that are packed, or that hold what a database cannot store."""
+
+import gzip
+import json
+
+import pytest
+
+from app.settings import Settings
+from tests.serving import serving
+
+CHECK = {"text": "The pier opened in 1932.", "sources": ["The pier opened in 1932."]}
+PACKED = gzip.compress(json.dumps(CHECK).encode())
+
+
+@pytest.fixture(scope="module")
+def client(new_storage, judges):
+    with serving(Settings(**new_storage(), max_body_bytes=100_000), judges) as client:
+        yield client
+
+
+def post(client, body, **headers):
+    return client.post("/v1/checks?wait=60", content=body, headers=headers)
+
+
+def test_a_gzip_body_is_read_in_any_pieces(client):
+    text = json.dumps(CHECK).encode()
+    members = gzip.compress(text[:20]) + gzip.compress(text[20:])
+    for body in (PACKED, (members[at : at + 7] for at in range(0, len(members), 7))):
+        assert post(client, body, **{"Content-Encoding": "gzip"}).json()["result"]["support"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "code"),
+    [
+        (gzip.compress(b" " * 50_000_000), 413, "too_large"),
+        (PACKED[:-9], 422, "invalid_gzip"),
+        (b"{}", 422, "invalid_gzip"),
+    ],
+    ids=["large", "cut", "plain"],
+)
+def test_a_bad_gzip_body_is_refused(client, body, status, code):
+    response = post(client, body, **{"Content-Encoding": "gzip"})
+    assert (response.status_code, response.json()["code"]) == (status, code)
+
+
+def test_a_nul_or_half_an_emoji_in_a_source_is_only_a_warning(client):
+    sources = [{"text": "The pier\x00 opened in 1932.\ud83d", "title": "Pier\ude00"}]
+    job = post(client, json.dumps(CHECK | {"sources": sources})).json()
+    [source] = job["result"]["sources"]
+    assert (source["text"], source["title"], job["result"]["support"]) == (CHECK["text"], "Pier", 1)
+    assert [(each["code"], each["pointer"]) for each in job["warnings"]] == [
+        ("characters_removed", "/sources/0")
+    ]
+    assert client.get("/").status_code == 200

@@ -1,0 +1,62 @@
+"""Makes the samples in this folder again.
+
+It needs LibreOffice, and `pip install langchain-core llama-index-core haystack-ai`.
+"""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+TEXT = "The pier opened in 1932."
+METADATA = {"source": "s3://archive/pier.pdf", "title": "The pier", "page": 4}
+PASSWORD = {
+    "EncryptFile": {"type": "boolean", "value": "true"},
+    "DocumentOpenPassword": {"type": "string", "value": "tern"},
+    "PageRange": {"type": "string", "value": "3"},
+}
+
+
+def convert(source, target, options=""):
+    with tempfile.TemporaryDirectory() as folder:
+        form = Path(target).suffix[1:] + options
+        subprocess.run(
+            ["soffice", "--headless", "--convert-to", form, "--outdir", folder, HERE / source], check=True
+        )
+        shutil.copy(next(Path(folder).iterdir()), HERE / target)
+
+
+def framework_dumps():
+    import haystack
+    from langchain_core import documents, load
+    from llama_index.core import schema
+
+    langchain = documents.Document(page_content=TEXT, metadata=METADATA)
+    node = schema.TextNode(id_="node", text=TEXT, metadata=METADATA)
+    resource = schema.MediaResource(text=TEXT)
+    stack = haystack.Document(content=TEXT, meta=METADATA, score=0.5)
+    return {
+        "langchain": langchain.model_dump(),
+        "langchain-dumpd": load.dumpd(langchain),
+        "llamaindex-text-node": node.to_dict(),
+        "llamaindex-node": schema.Node(id_="node", text_resource=resource, metadata=METADATA).to_dict(),
+        "llamaindex-document": schema.Document(id_="document", text=TEXT, metadata=METADATA).to_dict(),
+        "llamaindex-with-score": schema.NodeWithScore(node=node, score=0.5).to_dict(),
+        "haystack": stack.to_dict(),
+        "haystack-nested": stack.to_dict(flatten=False),
+    }
+
+
+def write(name, dumps):
+    lines = (f"{json.dumps(key)}: {json.dumps(dump)}" for key, dump in dumps.items())
+    (HERE / name).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    convert("handbook.fodt", "handbook.pdf")
+    convert("handbook.fodt", "handbook.docx")
+    convert("handbook.fodt", "encrypted.pdf", ":writer_pdf_Export:" + json.dumps(PASSWORD))
+    convert("prices.fods", "prices.xlsx")
+    write("frameworks.json", framework_dumps())
