@@ -43,6 +43,15 @@ def test_an_interactive_job_does_not_wait_behind_batch_jobs_even_for_the_same_re
         assert post(client, service_tier="batch")["cached"]
 
 
+def test_batch_jobs_that_wait_for_a_model_leave_room_for_interactive_ones(tmp_path, judges, model):
+    with serving_toys(Settings(data_dir=tmp_path, **model.settings, worker_concurrency=10), judges) as client:
+        batch = [post(client, 0, FRESH, ask=["hold"], service_tier="batch") for _ in range(10)]
+        model.wait_for("hold", times=6)
+        assert post(client)["status"] == "succeeded"
+        model.let("hold")
+        assert {ended(client, job)["status"] for job in batch} == {"succeeded"}
+
+
 def test_a_job_that_runs_too_long_fails_and_stops(tmp_path, judges, model):
     with serving_toys(
         Settings(data_dir=tmp_path, **model.settings, job_timeout_seconds=0.5), judges

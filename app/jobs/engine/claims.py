@@ -17,6 +17,7 @@ from app.jobs.upkeep import repeating
 _POLL_SECONDS = 0.2
 _NEVER_SECONDS = 86_400
 _TENANT_SHARE = 0.8  # of a worker's jobs, so that there is always room for another tenant's
+_BATCH_SHARE = 0.6  # likewise, for interactive jobs
 _RUNNABLE_PER_QUEUE = 16
 
 
@@ -26,6 +27,7 @@ class Claims:
         self._scheduler = scheduler
         self._limit = jobs.settings.worker_concurrency
         self._tenant_limit = max(1, int(self._limit * _TENANT_SHARE))
+        self._batch_limit = max(1, int(self._limit * _BATCH_SHARE))
         self._changed, self._arrived, self._stopped = threading.Event(), threading.Event(), threading.Event()
         self._thread = repeating(self._claim, 0, self._stopped)
         scheduler.on_change = self.wake
@@ -63,7 +65,7 @@ class Claims:
         queues = [queue for queue, tenant in waiting if self._has_room(queue, tenant)]
         if queues and not self._stopped.is_set():
             self._arrived.clear()
-            DBOS.wake_queue(random.choice(queues))
+            DBOS.wake_queue(random.choice([queue for queue in queues if queue != BATCH.queue] or queues))
             if not self._arrived.wait(_POLL_SECONDS):  # another worker was quicker
                 self.wake()
 
@@ -72,7 +74,10 @@ class Claims:
         if len(held) >= self._limit or sum(slot.tenant == tenant for slot in held) >= self._tenant_limit:
             return False
         runnable = [slot for slot in held if slot.runnable]
-        if queue == BATCH.queue and any(slot.priority != BATCH for slot in runnable):
+        if queue == BATCH.queue and (
+            any(slot.priority != BATCH for slot in runnable)
+            or sum(slot.priority == BATCH for slot in held) >= self._batch_limit
+        ):
             return False
         # Jobs that have sunk to a lower priority make room for more from their queue, but not without end.
         from_queue = [slot for slot in runnable if slot.queue == queue]
