@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 # Postgres ends a transaction that is idle this long, so a frozen process cannot keep its locks.
 _IDLE_TRANSACTION_SECONDS = 10
-_SQLITE_PATIENCE_SECONDS = 30
+_SQLITE_BUSY_SECONDS = 30
 _DEADLOCK = "40P01"
 _DISK_FULL = "53100"
 _SPARE_BYTES = 1_000_000
@@ -172,7 +172,7 @@ class Database:
         """SQLite overwrites what is deleted, but older copies of the pages stay in its log until now."""
         if not self.is_sqlite:
             return
-        deadline = time.monotonic() + _SQLITE_PATIENCE_SECONDS
+        deadline = time.monotonic() + _SQLITE_BUSY_SECONDS
         with self.engine.execution_options(untransacted=True).connect() as connection:
             # It reports "busy" at once, without waiting, while another checkpoint runs.
             while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
@@ -213,7 +213,7 @@ def _sqlite_code(error: Exception) -> int:
 def _sqlite_engine(url: sa.URL, pool_size: int) -> sa.Engine:
     engine = sa.create_engine(
         url,
-        connect_args={"timeout": _SQLITE_PATIENCE_SECONDS, "isolation_level": None},
+        connect_args={"timeout": _SQLITE_BUSY_SECONDS, "isolation_level": None},
         pool_size=pool_size,
         hide_parameters=True,
     )
@@ -233,10 +233,10 @@ def _sqlite_engine(url: sa.URL, pool_size: int) -> sa.Engine:
 
 
 def _postgres_engine(url: sa.URL, pool_size: int) -> sa.Engine:
-    patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
+    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
     engine = sa.create_engine(
         url,
-        connect_args={name: value for name, value in patience.items() if name not in url.query},
+        connect_args={name: value for name, value in timeouts.items() if name not in url.query},
         pool_size=pool_size,
         pool_pre_ping=True,
         hide_parameters=True,

@@ -27,11 +27,11 @@ from app.http.guard import Guard
 from app.http.observe import Observe
 from app.http.problems import Problem, answer_with_problems
 from app.http.spec import complete_spec
-from app.jobs.execution import check_pipeline_settings
+from app.jobs.engine.execution import check_pipeline_settings
+from app.jobs.engine.worker import Worker
 from app.jobs.kind import AnyKind
 from app.jobs.service import Jobs
 from app.jobs.webhooks import check_webhook_settings
-from app.jobs.worker import Worker
 from app.judges.panel import Judges
 from app.kinds import KINDS, ROUTERS
 from app.logs import configure_logs, configure_traces, log

@@ -18,7 +18,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from app.db import new_id, now
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 from app.settings import Settings
 from tests.servers import Postgres
 from tests.serving import serving

@@ -4,7 +4,7 @@ from sqlalchemy.orm import Session
 
 from app.answers.schemas import SourceText
 from app.errors import Conflict, NotFound
-from app.jobs.records import result_of
+from app.jobs.store.queries import result_of
 
 
 def sources_of_answer(session: Session, tenant: str, answer_id: str) -> list[SourceText]:

@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 from app import db
 from app.cli.exits import Exit, Stop
 from app.errors import StartupError, SynthesisError
-from app.jobs.redis import OptionalRedis
+from app.jobs.store.redis import OptionalRedis
 from app.jobs.webhooks import check_webhook_settings
 from app.judges.panel import Judges
 from app.llm.interface import Prompt

@@ -15,8 +15,8 @@ from app.dashboard.sign_in import Visitor
 from app.dashboard.subjects import subjects_of
 from app.dashboard.trying import OFFERS
 from app.errors import NotFound
-from app.jobs.records import JobFilter
 from app.jobs.schemas import Status
+from app.jobs.store.queries import JobFilter
 from app.reports.render import render, with_outcome
 
 _PAGE_SIZE = 25

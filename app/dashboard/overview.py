@@ -11,7 +11,7 @@ from app.dashboard.plots import Plot, Series, short_number
 from app.dashboard.routing import page_router
 from app.dashboard.sign_in import Visitor
 from app.db import now
-from app.jobs.stats import Bucket, KindStats, Period, Stats
+from app.jobs.store.stats import Bucket, KindStats, Period, Stats
 
 
 class _Range(NamedTuple):

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.jobs.schemas import JobSummary
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 from app.text.escape import one_line
 from app.text.plain import plain_text
 

@@ -11,7 +11,7 @@ from limits.strategies import MovingWindowRateLimiter
 
 from app.auth import Keys
 from app.errors import StartupError, TooManyRequests
-from app.jobs.redis import Client, OptionalRedis
+from app.jobs.store.redis import Client, OptionalRedis
 from app.settings import Settings
 
 

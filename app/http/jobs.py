@@ -11,9 +11,9 @@ from pydantic import StringConstraints
 from app.errors import InvalidRequest
 from app.http.job_routes import JobId, Wait, job_response
 from app.http.routing import JobsService, Moment, Tenant, api_router, problems
-from app.jobs.records import JobFilter
 from app.jobs.schemas import CallList, Job, JobPage, Status
-from app.jobs.stats import Bucket, Period, Stats
+from app.jobs.store.queries import JobFilter
+from app.jobs.store.stats import Bucket, Period, Stats
 from app.reports.html import CONTENT_SECURITY_POLICY
 from app.reports.render import render, with_outcome
 from app.wire import AnySpelling, letters_of

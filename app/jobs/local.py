@@ -6,9 +6,9 @@ from typing import Any
 from uuid import uuid4
 
 from app.errors import InvalidRequest
-from app.jobs.calls import Action
+from app.jobs.engine.calls import Action
+from app.jobs.engine.execution import Executor, check_pipeline_settings
 from app.jobs.engine.scheduler import Scheduler
-from app.jobs.execution import Executor, check_pipeline_settings
 from app.jobs.intake import admit
 from app.jobs.kind import AnyKind
 from app.jobs.priority import priority_of

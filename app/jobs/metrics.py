@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from app.db import Database, now, outage_as_unavailable
 from app.errors import Unavailable
 from app.jobs.schemas import UNDER_WAY
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 

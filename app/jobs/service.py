@@ -1,4 +1,4 @@
-"""What can be done with jobs, whichever door the caller came through."""
+"""What can be done with jobs, whether the caller uses HTTP, MCP or the dashboard."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
@@ -11,21 +11,21 @@ from sqlalchemy.orm import Session
 
 from app.db import Database
 from app.errors import Conflict, NotFound, Unavailable
-from app.jobs import records
-from app.jobs.cache import Cache
 from app.jobs.digests import service_digest
 from app.jobs.intake import admit
 from app.jobs.kind import AnyKind
-from app.jobs.ledger import Ledger
 from app.jobs.metrics import Metrics
-from app.jobs.queue import Queue
-from app.jobs.records import JobFilter
-from app.jobs.redis import OptionalRedis
 from app.jobs.schemas import Call, Job, JobPage
-from app.jobs.stats import Period, Stats, gather_stats
-from app.jobs.submission import Idempotency, Submission
-from app.jobs.tables import JobRow
-from app.jobs.wakeups import Wakeups
+from app.jobs.store import queries
+from app.jobs.store.cache import Cache
+from app.jobs.store.queries import JobFilter
+from app.jobs.store.queue import Queue
+from app.jobs.store.redis import OptionalRedis
+from app.jobs.store.state_machine import StateMachine
+from app.jobs.store.stats import Period, Stats, gather_stats
+from app.jobs.store.submission import Idempotency, Submission
+from app.jobs.store.tables import JobRow
+from app.jobs.store.wakeups import Wakeups
 from app.jobs.webhooks import check_webhook_url
 from app.reports.blocks import Report
 from app.settings import Settings
@@ -44,8 +44,10 @@ class Jobs:
         self.redis = OptionalRedis(settings)
         self.db = Database(settings)
         self.metrics = Metrics(self.db)
-        cache = Cache(self.redis, settings.cache_seconds)
-        self.ledger = Ledger(self.kinds, Queue(self.db), cache, Wakeups(self.redis), self.metrics)
+        self.queue = Queue(self.db)
+        self.cache = Cache(self.redis, settings.cache_seconds)
+        self.wakeups = Wakeups(self.redis)
+        self.states = StateMachine(self.kinds, self.queue, self.cache, self.wakeups, self.metrics)
         # Once this is set, nobody is kept waiting.
         self.stopping = False
         self._service_digest = service_digest(settings)
@@ -68,16 +70,16 @@ class Jobs:
                 tenant, job_kind, body, request, model, idempotency, use_cache, trace.get("traceparent")
             )
             row = await self.db.write(
-                lambda session: submission.accept(session, self.ledger, self.settings, self._service_digest)
+                lambda session: submission.accept(session, self.states, self.settings, self._service_digest)
             )
         structlog.contextvars.bind_contextvars(job_id=row.id)
         if row.under_way:
-            return job_kind.job_type.model_validate(records.summary_fields(row))
+            return job_kind.job_type.model_validate(queries.summary_fields(row))
         return await self.get(tenant, row.id)
 
     async def get(self, tenant: str, job_id: str, *, kind: str | None = None) -> Job:
         return await self.db.read(
-            lambda session: self.view(session, records.find(session, tenant, job_id, kind))
+            lambda session: self.view(session, queries.find(session, tenant, job_id, kind))
         )
 
     async def wait(self, tenant: str, job: Job, seconds: float) -> Job:
@@ -85,7 +87,7 @@ class Jobs:
         if job.ended or not seconds:
             return job
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(self.ledger.wakeups.moments(job.id)) as moments:
+            async with asyncio.timeout(seconds), aclosing(self.wakeups.moments(job.id)) as moments:
                 async for _ in moments:
                     with suppress(Unavailable):
                         job = await self.get(tenant, job.id)
@@ -95,10 +97,10 @@ class Jobs:
 
     async def events(self, tenant: str, job_id: str, after: int = 0) -> AsyncIterator[Event]:
         """Ends with `done`, or without it if the job is erased or this process stops."""
-        async with aclosing(self.ledger.wakeups.moments(job_id)) as moments:
+        async with aclosing(self.wakeups.moments(job_id)) as moments:
             async for _ in moments:
                 try:
-                    row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+                    row = await self.db.read(lambda session: queries.find(session, tenant, job_id))
                     job = None if row.under_way else await self.get(tenant, job_id)
                 except NotFound:
                     return
@@ -116,22 +118,22 @@ class Jobs:
 
     async def is_done_by(self, tenant: str, job_id: str, event_number: int) -> bool:
         """Whether the job's events up to this one include `done`."""
-        row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+        row = await self.db.read(lambda session: queries.find(session, tenant, job_id))
         return not row.under_way and event_number > len(row.events)
 
     async def page(self, tenant: str, wanted: JobFilter, *, limit: int, cursor: str | None = None) -> JobPage:
-        return await self.db.read(lambda session: records.page(session, tenant, wanted, limit, cursor))
+        return await self.db.read(lambda session: queries.page(session, tenant, wanted, limit, cursor))
 
     async def calls(self, tenant: str, job_id: str) -> list[Call]:
-        return await self.db.read(lambda session: records.calls_of(session, tenant, job_id))
+        return await self.db.read(lambda session: queries.calls_of(session, tenant, job_id))
 
     async def request(self, tenant: str, job_id: str) -> Any:
         """The JSON as it was sent."""
-        return await self.db.read(lambda session: records.request_of(session, tenant, job_id))
+        return await self.db.read(lambda session: queries.request_of(session, tenant, job_id))
 
     async def stage(self, tenant: str, job_id: str) -> str | None:
         """The last stage that the job has announced."""
-        row = await self.db.read(lambda session: records.find(session, tenant, job_id))
+        row = await self.db.read(lambda session: queries.find(session, tenant, job_id))
         return next((data["stage"] for name, data in reversed(row.events) if name == "progress"), None)
 
     async def stats(self, tenant: str, period: Period) -> Stats:
@@ -147,15 +149,15 @@ class Jobs:
 
     async def cancel(self, tenant: str, job_id: str) -> Job:
         """A job that has already ended stays as it is."""
-        await self.db.write(lambda session: self.ledger.cancel(session, self._hold(session, tenant, job_id)))
+        await self.db.write(lambda session: self.states.cancel(session, self._lock(session, tenant, job_id)))
         return await self.get(tenant, job_id)
 
     async def erase(self, tenant: str, job_id: str) -> None:
         def erase(session: Session) -> None:
-            row = self._hold(session, tenant, job_id)
+            row = self._lock(session, tenant, job_id)
             self.kinds[row.kind].check_erasable(session, row.ref)
-            self.ledger.cancel(session, row)
-            self.ledger.erase(session, [row])
+            self.states.cancel(session, row)
+            self.states.erase(session, [row])
 
         await self.db.write(erase)
         await asyncio.to_thread(self.db.scrub)
@@ -167,21 +169,21 @@ class Jobs:
 
         def erase(session: Session) -> None:
             own_rows(session)
-            self.ledger.erase_document(session, document_id, tenant)
+            self.states.erase_document(session, document_id, tenant)
 
         await self.db.write(erase)
         await asyncio.to_thread(self.db.scrub)
 
     def view(self, session: Session, row: JobRow) -> Job:
-        result = None if row.under_way else records.stored_result(session, row.id)
-        return self.kinds[row.kind].job_type.model_validate(records.summary_fields(row) | {"result": result})
+        result = None if row.under_way else queries.stored_result(session, row.id)
+        return self.kinds[row.kind].job_type.model_validate(queries.summary_fields(row) | {"result": result})
 
     def close(self) -> None:
-        self.ledger.wakeups.close()
+        self.wakeups.close()
         self.db.close()
-        self.ledger.queue.close()
+        self.queue.close()
         self.redis.close()
 
-    def _hold(self, session: Session, tenant: str, job_id: str) -> JobRow:
-        self.ledger.hold(session, job_id)
-        return records.find(session, tenant, job_id)
+    def _lock(self, session: Session, tenant: str, job_id: str) -> JobRow:
+        self.states.lock(session, job_id)
+        return queries.find(session, tenant, job_id)

@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from app.errors import JobFailed
-from app.jobs.calls import Calls
+from app.jobs.engine.calls import Calls
 from app.llm.interface import Prompt, Turn
 from tests.jobs.toy import serving_toys
 from tests.scripted import SCRIPTED, Scripted, completion, cut_off, streamed

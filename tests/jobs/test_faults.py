@@ -151,7 +151,7 @@ def test_without_redis_everything_works_and_erasing_catches_up(production, redis
 
 def test_redis_carries_word_of_a_change_to_other_processes(production, redis, judges, monkeypatch):
     for name in ("_FIRST_LOOK_SECONDS", "_LONGEST_LOOK_SECONDS"):
-        monkeypatch.setattr(f"app.jobs.wakeups.{name}", 1000)
+        monkeypatch.setattr(f"app.jobs.store.wakeups.{name}", 1000)
     with serving_toys(production, judges, worker=False) as api, redis.client() as cache:
         job = post(api, 0)
         eventually(lambda: cache.pubsub_channels())
@@ -165,8 +165,8 @@ def test_redis_carries_word_of_a_change_to_other_processes(production, redis, ju
 def test_a_job_that_the_queue_gave_up_is_failed(settings, judges):
     with serving_toys(settings, judges, worker=False) as client:
         job = post(client, 0)
-        queue = client.app.state.jobs.ledger.queue.client
+        queue = client.app.state.jobs.queue.client
         queue.cancel_workflow(job["id"])
     with serving_toys(settings, judges) as client:
         assert ended(client, job)["error"]["code"] == "worker_lost"
-        eventually(lambda: not client.app.state.jobs.ledger.queue.client.list_workflows())
+        eventually(lambda: not client.app.state.jobs.queue.client.list_workflows())

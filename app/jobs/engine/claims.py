@@ -9,10 +9,10 @@ import threading
 
 from dbos import DBOS, DBOSClient
 
+from app.jobs.engine.periodic import periodic_thread
 from app.jobs.engine.scheduler import Scheduler
 from app.jobs.priority import BATCH, PRIORITIES
 from app.jobs.service import Jobs
-from app.jobs.upkeep import repeating
 
 _POLL_SECONDS = 0.2
 _NEVER_SECONDS = 86_400
@@ -29,7 +29,7 @@ class Claims:
         self._tenant_limit = max(1, int(self._limit * _TENANT_SHARE))
         self._batch_limit = max(1, int(self._limit * _BATCH_SHARE))
         self._changed, self._arrived, self._stopped = threading.Event(), threading.Event(), threading.Event()
-        self._thread = repeating(self._claim, 0, self._stopped)
+        self._thread = periodic_thread(self._claim, 0, self._stopped)
         scheduler.on_change = self.wake
 
     def register_queues(self, client: DBOSClient) -> None:
@@ -61,7 +61,7 @@ class Claims:
     def _claim(self) -> None:
         self._changed.wait(_POLL_SECONDS)
         self._changed.clear()
-        waiting = self._jobs.db.read_blocking(self._jobs.ledger.queue.waiting)
+        waiting = self._jobs.db.read_blocking(self._jobs.queue.waiting)
         queues = [queue for queue, tenant in waiting if self._has_room(queue, tenant)]
         if queues and not self._stopped.is_set():
             self._arrived.clear()

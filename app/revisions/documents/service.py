@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from app.errors import NotFound
-from app.jobs import records
+from app.jobs.store import queries
 from app.revisions.critiques.schemas import Conflict, Point
 from app.revisions.documents.schemas import (
     ChangeList,
@@ -45,13 +45,13 @@ def page(session: Session, tenant: str, limit: int = 50, cursor: str | None = No
     latest = sa.and_(RoundRow.document_id == DocumentRow.id, RoundRow.round == DocumentRow.round)
     query = sa.select(DocumentRow, RoundRow).join(RoundRow, latest).where(DocumentRow.tenant == tenant)
     if cursor:
-        query = query.where(sa.tuple_(DocumentRow.created_at, DocumentRow.id) < records.read_cursor(cursor))
+        query = query.where(sa.tuple_(DocumentRow.created_at, DocumentRow.id) < queries.read_cursor(cursor))
     newest_first = query.order_by(DocumentRow.created_at.desc(), DocumentRow.id.desc())
     rows = session.execute(newest_first.limit(limit + 1)).all()
     last = rows[limit - 1][0] if len(rows) > limit else None
     return DocumentPage(
         items=[_read(DocumentSummary, document, **_standing(round)) for document, round in rows[:limit]],
-        next_cursor=records.cursor_after(last.created_at, last.id) if last else None,
+        next_cursor=queries.cursor_after(last.created_at, last.id) if last else None,
     )
 
 

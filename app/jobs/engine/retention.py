@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from app.db import now
 from app.errors import Conflict
 from app.jobs.service import Jobs
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 from app.logs import log
 
 _BATCH = 200
@@ -37,14 +37,14 @@ def _erase_documents(jobs: Jobs, before: datetime, session: Session) -> int:
         document_id for kind in jobs.kinds.values() for document_id in kind.expire(session, before)
     ]
     for document_id in document_ids:
-        jobs.ledger.erase_document(session, document_id)
+        jobs.states.erase_document(session, document_id)
     return len(document_ids)
 
 
 def _erase_jobs(jobs: Jobs, job_ids: list[str], session: Session) -> int:
     rows = session.scalars(sa.select(JobRow).where(JobRow.id.in_(job_ids)).with_for_update(skip_locked=True))
     erasable = [row for row in rows.all() if _is_erasable(jobs, session, row)]
-    jobs.ledger.erase(session, erasable)
+    jobs.states.erase(session, erasable)
     return len(erasable)
 
 

@@ -11,14 +11,14 @@ from sqlalchemy.orm import Session
 
 from app.db import now
 from app.errors import Unavailable
-from app.jobs.calls import Action
 from app.jobs.ending import Ending
+from app.jobs.engine.calls import Action
+from app.jobs.engine.execution import Executor, explain_failure
 from app.jobs.engine.scheduler import Slot
-from app.jobs.execution import Executor, explain_failure
 from app.jobs.intake import parse
 from app.jobs.schemas import JobError
 from app.jobs.service import Jobs
-from app.jobs.tables import InputRow, JobRow, StepRow
+from app.jobs.store.tables import InputRow, JobRow, StepRow
 from app.logs import log
 
 T = TypeVar("T")
@@ -31,8 +31,8 @@ class Superseded(BaseException):
     """The job has ended or was erased, or a later attempt has it. No pipeline may catch this."""
 
 
-async def patiently(action: Callable[[], Awaitable[T]]) -> T:
-    """A worker outwaits a database that is away: it may hold a reply that was paid for."""
+async def retry_while_unavailable(action: Callable[[], Awaitable[T]]) -> T:
+    """What `action` returns once the database is back. It never gives up, since it may hold a paid reply."""
     while True:
         try:
             return await action()
@@ -63,7 +63,7 @@ class Attempt:
             def finish(session: Session, row: JobRow) -> None:
                 if ending.status == "succeeded":
                     self._kind.commit(session, self._job, request, state, result)
-                self._jobs.ledger.end(session, row, ending)
+                self._jobs.states.end(session, row, ending)
 
             await self._write(finish, ends=True)
         except Exception as failure:
@@ -73,7 +73,7 @@ class Attempt:
 
     async def fail(self, error: JobError) -> None:
         ending = Ending("failed", error=error)
-        await self._write(lambda session, row: self._jobs.ledger.end(session, row, ending), ends=True)
+        await self._write(lambda session, row: self._jobs.states.end(session, row, ending), ends=True)
 
     async def once(self, key: str, action: Action, *, is_model_call: bool, if_cancelled: Any = None) -> Any:
         if key in self._finished:
@@ -87,7 +87,7 @@ class Attempt:
                 session.merge(StepRow(job_id=row.id, outcome=if_cancelled, **step))
 
             if if_cancelled is None:
-                await patiently(lambda: self._jobs.db.read(self._check_unchanged))
+                await retry_while_unavailable(lambda: self._jobs.db.read(self._check_unchanged))
             else:
                 await self._write(announce)
             name = "model call" if is_model_call else "tool call"
@@ -117,7 +117,7 @@ class Attempt:
             row.tries += 1
         if row.status == "queued":
             row.status, row.started_at = "running", now()
-            self._jobs.ledger.add_event(session, row, "status", {"status": "running"})
+            self._jobs.states.add_event(session, row, "status", {"status": "running"})
         else:
             steps = session.execute(sa.select(StepRow.key, StepRow.outcome).where(StepRow.job_id == row.id))
             self._finished = {step.key: step.outcome for step in steps}
@@ -127,8 +127,8 @@ class Attempt:
     async def _progress(self, stage: str) -> None:
         self._end_stage()
         self._stage = (stage, time.monotonic(), _tracer.start_span(stage))
-        ledger = self._jobs.ledger
-        await self._write(lambda session, row: ledger.add_event(session, row, "progress", {"stage": stage}))
+        states = self._jobs.states
+        await self._write(lambda session, row: states.add_event(session, row, "progress", {"stage": stage}))
 
     def _end_stage(self) -> None:
         if self._stage:
@@ -145,10 +145,10 @@ class Attempt:
     async def _write(self, change: Callable[[Session, JobRow], T], *, ends: bool = False) -> T:
         def fenced(session: Session) -> T:
             if ends:
-                return change(session, self._own(self._jobs.ledger.hold(session, self._job.id)))
+                return change(session, self._own(self._jobs.states.lock(session, self._job.id)))
             return change(session, self._own(session.get(JobRow, self._job.id, with_for_update=True)))
 
-        return await patiently(lambda: self._jobs.db.write(fenced))
+        return await retry_while_unavailable(lambda: self._jobs.db.write(fenced))
 
     def _check_unchanged(self, session: Session) -> None:
         self._own(session.get(JobRow, self._job.id))

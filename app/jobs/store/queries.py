@@ -12,7 +12,7 @@ from app.db import in_utc
 from app.errors import InvalidRequest, NotFound
 from app.jobs.digests import digest
 from app.jobs.schemas import Call, JobPage, JobSummary
-from app.jobs.tables import InputRow, JobRow, LabelRow, ResultRow, StepRow
+from app.jobs.store.tables import InputRow, JobRow, LabelRow, ResultRow, StepRow
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import httpx
 from pydantic import BaseModel
 
 from app.errors import JobFailed, SynthesisError
-from app.jobs.calls import Calls, Journal
 from app.jobs.ending import Ending
+from app.jobs.engine.calls import Calls, Journal
 from app.jobs.engine.scheduler import Slot
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.schemas import JobError

@@ -10,10 +10,10 @@ from app.db import lock, new_id, now
 from app.errors import Conflict, TooManyRequests
 from app.jobs.digests import cache_key, digest
 from app.jobs.kind import AnyKind, JobRef
-from app.jobs.ledger import Ledger
 from app.jobs.priority import priority_of
 from app.jobs.schemas import UNDER_WAY
-from app.jobs.tables import InputRow, JobRow, LabelRow
+from app.jobs.store.state_machine import StateMachine
+from app.jobs.store.tables import InputRow, JobRow, LabelRow
 from app.settings import Settings
 from app.wire import JobRequest
 
@@ -50,7 +50,9 @@ class Submission:
     use_cache: bool
     traceparent: str | None
 
-    def accept(self, session: Session, ledger: Ledger, settings: Settings, service_digest: str) -> JobRow:
+    def accept(
+        self, session: Session, states: StateMachine, settings: Settings, service_digest: str
+    ) -> JobRow:
         if self.idempotency:
             lock(session, f"{self.tenant} {self.idempotency.key}")
             if earlier := self.idempotency.earlier_job(session):
@@ -73,9 +75,9 @@ class Submission:
         labels = {digest(f"{key}:{value}") for key, value in self.request.metadata.items()}
         session.add_all(LabelRow(job_id=job_id, digest=label) for label in labels)
         session.add(InputRow(job_id=job_id, request=self.body, state=stored_state))
-        if not (self.use_cache and ledger.serve_from_cache(session, row)):
+        if not (self.use_cache and states.serve_from_cache(session, row)):
             self._enforce_backlog(session, settings.max_backlog)
-            ledger.dispatch(session, row, may_follow=self.use_cache)
+            states.dispatch(session, row, may_follow=self.use_cache)
         return row
 
     def _new_row(self, job_id: str) -> JobRow:

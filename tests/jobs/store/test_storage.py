@@ -45,7 +45,7 @@ def test_a_redis_cluster_holds_results_erases_them_and_counts_requests(settings,
             eventually(lambda: len(keys("synthesis:result:*")) == 12)
             assert post(client, text="job 0")["result"]["text"] == "JOB 0"
             jobs = client.app.state.jobs
-            jobs.db.write_blocking(lambda session: jobs.ledger.cache.erase(session, job_ids))
+            jobs.db.write_blocking(lambda session: jobs.cache.erase(session, job_ids))
             assert (keys("synthesis:result:*"), len(keys("synthesis:LIMITER*"))) == ([], 1)
 
 

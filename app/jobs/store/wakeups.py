@@ -5,7 +5,7 @@ import threading
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
-from app.jobs.redis import Client, OptionalRedis
+from app.jobs.store.redis import Client, OptionalRedis
 
 _CHANNEL = "synthesis:changed"
 _FIRST_LOOK_SECONDS = 0.1

@@ -1,7 +1,10 @@
 """Takes jobs and webhooks from the queue. DBOS is global, so a process has one worker at most."""
 
 import asyncio
+import threading
 from contextlib import AsyncExitStack
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import structlog
@@ -10,21 +13,26 @@ from opentelemetry import propagate, trace
 from sqlalchemy.orm import Session
 
 from app.db import new_id, outage_as_unavailable
-from app.jobs import queue, webhooks
-from app.jobs.attempt import MAX_TRIES, Attempt, Superseded, patiently
+from app.jobs import webhooks
+from app.jobs.engine.attempt import MAX_TRIES, Attempt, Superseded, retry_while_unavailable
 from app.jobs.engine.claims import Claims
+from app.jobs.engine.execution import Executor
+from app.jobs.engine.heartbeat import Heartbeat
+from app.jobs.engine.periodic import periodic_thread
+from app.jobs.engine.recovery import SWEEP_SECONDS, recover, sweep
+from app.jobs.engine.retention import erase_expired
 from app.jobs.engine.scheduler import Scheduler
-from app.jobs.execution import Executor
 from app.jobs.priority import PRIORITIES
 from app.jobs.schemas import Job, JobError
 from app.jobs.service import Jobs
-from app.jobs.tables import JobRow
-from app.jobs.upkeep import Upkeep
+from app.jobs.store import queue
+from app.jobs.store.tables import JobRow
 from app.judges.panel import Judges, judge_threads
 from app.logs import log
 
 _WEBHOOKS_AT_ONCE = 50
 _QUEUE_CONNECTIONS = 8
+_RETENTION_SECONDS = 60
 _KILLS_WORKERS = JobError(
     code="worker_lost", detail=f"The worker died {MAX_TRIES} times while it ran this job.", retryable=False
 )
@@ -41,31 +49,47 @@ class Worker:
         self._scheduler = Scheduler(judge_threads(jobs.settings))
         self._claims = Claims(jobs, self._scheduler)
         self._last_try = asyncio.Lock()
-        self._upkeep = Upkeep(jobs, self.id)
+        self._heartbeat = Heartbeat(jobs.db, self.id, jobs.settings.worker_timeout_seconds)
+        self._stopping = threading.Event()
+        self._maintenance = self._maintenance_threads()
         self._busy = 0
         self._engine = None if jobs.db.is_sqlite else jobs.db.new_engine(_QUEUE_CONNECTIONS)
 
     def start(self) -> None:
         DBOS(config=self._configuration())
         self._register()
-        self._upkeep.beat()
+        self._heartbeat.start()
         DBOS.launch()
-        self._upkeep.start()
+        for thread in self._maintenance:
+            thread.start()
         self._claims.start()
-        self._jobs.ledger.queue.wake = self._wake
+        self._jobs.queue.wake = self._wake
         log.info("worker_started", worker_id=self.id)
 
     def stop(self) -> None:
         """Takes nothing new, lets jobs finish for a while, and hands the rest to other workers."""
-        self._jobs.ledger.queue.wake = lambda queue: None
+        self._jobs.queue.wake = lambda queue: None
         self._claims.stop()
-        self._upkeep.stop_chores()
-        patience = self._jobs.settings.drain_seconds if self._busy else 0
-        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=patience)
+        self._stopping.set()
+        for thread in self._maintenance:
+            thread.join(5)
+        drain_seconds = self._jobs.settings.drain_seconds if self._busy else 0
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=drain_seconds)
         if self._engine:
             self._engine.dispose()
-        self._upkeep.sign_off()
+        self._heartbeat.stop()
         log.info("worker_stopped", worker_id=self.id)
+
+    def _maintenance_threads(self) -> list[threading.Thread]:
+        jobs, stopping = self._jobs, self._stopping
+        tasks = [
+            (partial(recover, jobs, self._heartbeat, stopping), self._heartbeat.interval_seconds),
+            (partial(sweep, jobs, stopping), SWEEP_SECONDS),
+        ]
+        if days := jobs.settings.retention_days:
+            seconds = max(1, min(_RETENTION_SECONDS, days * 86_400))
+            tasks.append((partial(erase_expired, jobs, timedelta(days=days), stopping), seconds))
+        return [periodic_thread(task, seconds, stopping) for task, seconds in tasks]
 
     def _wake(self, name: str) -> None:
         if name == queue.JOBS:
@@ -106,7 +130,7 @@ class Worker:
         async def send_webhook(job_id: str, attempt: int) -> None:
             await DBOS.run_step_async({"name": "send"}, counted, self._send_webhook, job_id, attempt)
 
-        client = self._jobs.ledger.queue.client
+        client = self._jobs.queue.client
         self._claims.register_queues(client)
         client.register_queue(
             queue.WEBHOOKS, worker_concurrency=_WEBHOOKS_AT_ONCE, on_conflict="always_update"
@@ -114,7 +138,9 @@ class Worker:
 
     async def _run_job(self, job_id: str) -> None:
         number = await self._attempt_number(job_id)
-        row = await patiently(lambda: self._jobs.db.read(lambda session: session.get(JobRow, job_id)))
+        row = await retry_while_unavailable(
+            lambda: self._jobs.db.read(lambda session: session.get(JobRow, job_id))
+        )
         if number is None or row is None or not row.under_way:
             return
         with (
@@ -156,7 +182,7 @@ class Worker:
             with outage_as_unavailable():
                 return DBOS.list_workflows(workflow_ids=[job_id], load_input=False, load_output=False)
 
-        found = await patiently(lambda: asyncio.to_thread(look))
+        found = await retry_while_unavailable(lambda: asyncio.to_thread(look))
         mine = found and found[0].status == "PENDING" and found[0].executor_id == self.id
         return found[0].recovery_attempts if mine else None
 
@@ -166,9 +192,9 @@ class Worker:
             return (row.webhook_url, self._jobs.view(session, row)) if row and row.webhook_url else None
 
         def try_later(session: Session) -> None:
-            self._jobs.ledger.queue.add_webhook(session, job_id, attempt + 1, webhooks.RETRY_SECONDS[attempt])
+            self._jobs.queue.add_webhook(session, job_id, attempt + 1, webhooks.RETRY_SECONDS[attempt])
 
-        found = await patiently(lambda: self._jobs.db.read(load))
+        found = await retry_while_unavailable(lambda: self._jobs.db.read(load))
         if found is None:
             return
         async with self._executor.http_client() as client:
@@ -179,4 +205,4 @@ class Worker:
         self._jobs.metrics.webhooks.labels(outcome).inc()
         log.info("webhook", job_id=job_id, attempt=attempt + 1, outcome=outcome)
         if outcome == "failed":
-            await patiently(lambda: self._jobs.db.write(try_later))
+            await retry_while_unavailable(lambda: self._jobs.db.write(try_later))

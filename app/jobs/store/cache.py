@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.db import after_commit, now
-from app.jobs.records import stored_result
-from app.jobs.redis import Client, OptionalRedis
-from app.jobs.tables import ErasedResultRow, JobRow
+from app.jobs.store.queries import stored_result
+from app.jobs.store.redis import Client, OptionalRedis
+from app.jobs.store.tables import ErasedResultRow, JobRow
 
 # A copy that was on its way to Redis while its job was erased has arrived by then.
 _SETTLED = timedelta(seconds=5)

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from app.db import UtcDateTime, now
 from app.errors import InvalidRequest
 from app.jobs.schemas import Status
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 from app.wire import MayGrow, Output
 
 Bucket = Literal["minute", "hour", "day", "week", "month"]

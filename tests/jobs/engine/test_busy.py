@@ -16,7 +16,7 @@ def status(client, job):
 
 
 def claimed(client):
-    return len(client.app.state.jobs.ledger.queue.client.list_workflows(status="PENDING"))
+    return len(client.app.state.jobs.queue.client.list_workflows(status="PENDING"))
 
 
 def test_long_jobs_stay_in_the_queue_let_small_ones_by_and_stop_when_cancelled(storage, judges):

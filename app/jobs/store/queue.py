@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from app.db import Database, after_commit, outage_as_unavailable
 from app.errors import Unavailable
 from app.jobs.priority import PRIORITIES
-from app.jobs.tables import JobRow
+from app.jobs.store.tables import JobRow
 
 APPLICATION = "synthesis"
 # Never changes: DBOS leaves the work of another version to workers of that version.

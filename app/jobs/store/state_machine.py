@@ -13,27 +13,27 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.db import after_commit, lock, now
-from app.jobs.cache import Cache
 from app.jobs.ending import Ending
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.metrics import Metrics
 from app.jobs.priority import BATCH
-from app.jobs.queue import Queue
 from app.jobs.schemas import UNDER_WAY
-from app.jobs.tables import JobRow, ResultRow, StepRow
-from app.jobs.wakeups import Wakeups
+from app.jobs.store.cache import Cache
+from app.jobs.store.queue import Queue
+from app.jobs.store.tables import JobRow, ResultRow, StepRow
+from app.jobs.store.wakeups import Wakeups
 from app.logs import log
 
 
 @dataclass(frozen=True)
-class Ledger:
+class StateMachine:
     kinds: Mapping[str, AnyKind]
     queue: Queue
     cache: Cache
     wakeups: Wakeups
     metrics: Metrics
 
-    def hold(self, session: Session, job_id: str) -> JobRow | None:
+    def lock(self, session: Session, job_id: str) -> JobRow | None:
         """Lock a job that may be about to end, together with the line of identical jobs behind it."""
         if key := session.scalar(sa.select(JobRow.cache_key).where(JobRow.id == job_id)):
             lock(session, key)

@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 
 from app.db import Database, migrate
-from app.jobs.stats import Period, gather_stats
-from app.jobs.tables import JobRow
+from app.jobs.store.stats import Period, gather_stats
+from app.jobs.store.tables import JobRow
 from app.settings import Settings
 
 SUNDAY = datetime(2026, 5, 31, 23, 58, 30, tzinfo=UTC)
