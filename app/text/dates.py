@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from app.text.units import UNIT_PATTERN
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FULL = "January|February|March|April|May|June|July|August|September|October|November|December"
 _MONTH = (
@@ -18,7 +20,7 @@ _DATE = re.compile(
       | (?P<month_3>{_MONTH})\s(?:the\s)?(?P<day_3>{_DAY})(?:st|nd|rd|th)?
         (?:(?:\s?,\s?|\s)(?P<year_3>{_YEAR})(?!\d)|{_NUMBER_ENDS})
       | (?P<month_4>{_MONTH}),?\s(?:of\s)?(?P<year_4>{_YEAR})(?!\d)
-      | (?P<year_5>{_YEAR})(?:(?P<decade>(?<=0)['’]?s\b)|{_NUMBER_ENDS})
+      | (?P<year_5>{_YEAR})(?:(?P<decade>(?<=0)['’]?s\b)|{_NUMBER_ENDS}(?!\s(?i:{UNIT_PATTERN})(?!\w)))
       | (?<=(?<!\d)(?:1\d|20)\d\d[-–/])(?P<short_year>\d\d){_NUMBER_ENDS}
       | (?<=[a-z,]\s|[a-z]-)(?P<month_6>{_FULL})\b(?!\s[A-Z])
     )""",

@@ -1,32 +1,32 @@
-"""Whether the judges, which know only English, can read a text."""
-
-import re
-import unicodedata
+"""The language of a text."""
 
 import py3langid
+import regex
 
 _SAMPLE_CHARACTERS = 2_000
-_WORD = re.compile(r"[^\W\d_]+")
-# Common in English, and no common word of another language in the Latin script.
-_ENGLISH_WORDS = """
-    the and that with from were has have been which this are its his they their would not it by she who
-"""
-_ENGLISH = frozenset(_ENGLISH_WORDS.split())
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_LATIN = regex.compile(r"\p{Latin}")
+# The identifier also knows many small languages, which a table of names often resembles.
+_CODES = """ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv nl no pl pt ro ru sk sl
+    sr sv sw ta te th tr uk ur vi zh"""
+_LANGUAGES = frozenset(_CODES.split())
 _MARGIN = 14.0  # in log odds: a few words often look a little more like some other language
+_MARGIN_PER_WORD = 0.5
+
+
+def language_of(text: str, expected: str = "en") -> str:
+    """An ISO 639 code, `expected` in doubt. Names are left aside, for they are foreign in any language."""
+    words = _WORD.findall(text[:_SAMPLE_CHARACTERS])
+    letters = "".join(words)
+    latin = letters.isascii() or len(_LATIN.findall(letters)) >= len(letters) / 2
+    common = list(dict.fromkeys(word for word in words if (word.islower() if latin else not word.isascii())))
+    if latin and len(common) < 2:
+        return expected
+    odds = {code: value for code, value in py3langid.rank(" ".join(common)) if code in _LANGUAGES}
+    best = str(max(odds, key=odds.__getitem__))
+    margin = max(_MARGIN, _MARGIN_PER_WORD * len(common)) if latin else 0
+    return best if odds[best] - odds[expected] > margin else expected
 
 
 def is_english(text: str) -> bool:
-    """True in doubt. Names are left aside, for they are foreign in any language."""
-    words = _WORD.findall(text[:_SAMPLE_CHARACTERS])
-    if sum(word.lower() in _ENGLISH for word in words) >= max(1, len(words) / 12):
-        return True
-    letters = "".join(words)
-    if not letters.isascii():
-        latin = sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
-        if latin < len(letters) / 2:
-            return False
-    common = [word for word in words if word.islower()]
-    if len(common) < 2:
-        return True
-    odds = dict(py3langid.rank(" ".join(common)))
-    return bool(max(odds.values()) - odds["en"] < _MARGIN)
+    return language_of(text) == "en"

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
-from app.text.units import UNITS, Unit
+from app.text.locales import notation_of
+from app.text.units import UNIT_PATTERN, Unit, unit_named
 from app.text.words import STOP_WORDS, stem
 
 Hedge = Literal["about", "over", "under"]
@@ -31,21 +33,6 @@ _DIGIT_WORD = "|".join([*list(_CARDINAL)[1:10], *list(_ORDINAL)[1:10]])
 _SMALL = (
     rf"(?:(?:{'|'.join(list(_CARDINAL)[20:])})[- ](?:{_DIGIT_WORD})|{'|'.join([*_CARDINAL, *_ORDINAL])})\b"
 )
-_UNIT = "|".join(re.escape(spelling) for spelling in sorted(UNITS, key=len, reverse=True))
-_NUMBER = re.compile(
-    rf"""(?<!\w)(?:
-        (?P<currency>(?:us)?[$€£¥₹]\s?|(?:usd|eur|gbp)\s)?
-        (?P<minus>(?<![^\s(])[-−])?
-        (?P<digits>\d{{1,3}}(?:[,\u202f\u2009]\d{{3}}){{1,6}}(?!\d)(?:\.\d{{1,12}})?|\d{{1,20}}(?:\.\d{{1,12}})?
-            |(?<![^\s(])\.\d{{1,12}})(?!\d)
-        (?: (?P<ordinal>st|nd|rd|th)\b
-          | [\s-]?(?P<scale>{_SCALE})\b
-          | (?P<short>(?(currency)(?:mn?|bn?|tn|k)|(?:bn|mn|k|(?-i:[MB]))))\b )?
-      | (?P<spelt>(?:{_SMALL}|a(?=\s(?:{_SCALE})\b))
-        (?:\s(?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL})?){{0,4}})
-    )(?:[\s-]?(?P<unit>{_UNIT})(?![a-z]))?""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _NEXT_WORD = re.compile(r"[ -]([^\W\d_]{2,30})")
 _NAMED = re.compile(r"\b(?:version|(?!About|Around|Nearly|Over|Some|Only|The)[A-Z]\w+)[ -]$")
 _ABOUT = 0.1
@@ -64,6 +51,7 @@ class Quantity:
     hedge: Hedge | None = None
     version: str = ""  # as in "Python 3.10", which is not 3.1
     rounding: float = 0.0  # "1.2 million" stands for anything within 50,000 of it
+    in_range: bool = False  # one end of a range, with the place of the whole
 
     @property
     def base(self) -> float:
@@ -94,7 +82,7 @@ class Quantity:
     def ends(self) -> list["Quantity"]:
         if self.low == self.high:
             return [self]
-        return [replace(self, low=figure, high=figure) for figure in (self.low, self.high)]
+        return [replace(self, low=figure, high=figure, in_range=True) for figure in (self.low, self.high)]
 
     def _factor(self, other: "Quantity") -> float:
         return other.unit.size / self.unit.size if self.unit and other.unit else 1.0
@@ -111,13 +99,14 @@ class Quantity:
         return ours - max(slack, below) <= theirs <= ours + max(slack, above)
 
 
-def quantities(text: str) -> list[Quantity]:
+def quantities(text: str, language: str = "en") -> list[Quantity]:
+    """`language` decides what 1.234 means, and adds its words for thousands and millions."""
     found: list[Quantity] = []
     scale_before = 1.0
-    for match in _NUMBER.finditer(text):
+    for match in _number_pattern(language).finditer(text):
         if _is_no_number(match):
             continue
-        quantity, scale = _quantity(match)
+        quantity, scale = _quantity(match, language)
         whole = _range(text, found[-1], quantity, scale if scale_before == 1 else 1) if found else None
         if whole:
             found[-1] = whole
@@ -125,6 +114,40 @@ def quantities(text: str) -> list[Quantity]:
             found.append(quantity)
         scale_before = scale
     return found
+
+
+@cache
+def _number_pattern(language: str) -> re.Pattern[str]:
+    notation = notation_of(language)
+    scales = "|".join(map(re.escape, sorted(_SCALES | notation.scales, key=len, reverse=True)))
+    return re.compile(
+        rf"""(?<![A-Za-z_\d])(?:
+            (?P<currency>(?:us)?[$€£¥₹]\s?|(?:usd|eur|gbp)\s)?
+            (?P<minus>(?<![^\s($€£])[-−])?(?P<sign>[$€£])?
+            (?P<digits>
+                [1-9]\d{{0,2}}(?P<group>[,.'’\u202f\u2009{" " * notation.groups_by_space}])\d{{3}}
+                    (?:(?P=group)\d{{3}}){{0,5}}(?!\d)(?:(?!(?P=group))[.,]\d{{1,12}})?
+              | \d\d?(?:,\d\d){{1,4}},\d{{3}}(?:\.\d{{1,12}})?  # lakhs and crores
+              | (?<!\d,)\d{{1,20}},\d{{1,12}}(?!,?\d)
+              | \d{{1,20}}(?:\.\d{{1,12}})? | (?<![^\s(])\.\d{{1,12}}
+            )(?!\d)
+            (?: (?P<ordinal>st|nd|rd|th)\b
+              | [\s-]?(?P<scale>{scales})(?![a-zà-ÿа-я])
+              | (?P<short>(?(currency)(?:mn?|bn?|tn|k)|(?:bn|mn|k|(?-i:[MB]))))\b )?
+          | (?<!\w)(?P<spelt>(?:{_SMALL}|a(?=\s(?:{_SCALE})\b))
+            (?:\s(?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL})?){{0,4}})
+        )(?:[\s-]?(?P<unit>{UNIT_PATTERN})(?![a-zà-ÿ]))?""",
+        re.VERBOSE | re.IGNORECASE,
+    )
+
+
+def _decimal(match: re.Match[str], language: str) -> str:
+    """The digits with a point for their decimal mark, and no other marks."""
+    digits: str = match["digits"]
+    marks = re.findall(r"\D", digits)
+    if match["group"] and marks != [notation_of(language).decimal_mark]:
+        digits = digits.replace(match["group"], "")
+    return digits.replace(",", "." if len(marks) == 1 or match["group"] else "")
 
 
 def _is_no_number(match: re.Match[str]) -> bool:
@@ -138,11 +161,12 @@ def _is_no_number(match: re.Match[str]) -> bool:
     return before in (["at"], ["per"]) or (not before and not following)
 
 
-def _quantity(match: re.Match[str]) -> tuple[Quantity, float]:
+def _quantity(match: re.Match[str], language: str) -> tuple[Quantity, float]:
     scale, rounding, ordinal = 1.0, 0.0, bool(match["ordinal"])
     if match["digits"]:
-        digits = re.sub(r"[^\d.]", "", match["digits"])
-        scale = (_SCALES | _SHORT_SCALES).get((match["scale"] or match["short"] or "").casefold(), 1.0)
+        digits = _decimal(match, language)
+        scales = _SCALES | _SHORT_SCALES | notation_of(language).scales
+        scale = scales.get((match["scale"] or match["short"] or "").casefold(), 1.0)
         figure = float(digits) * scale * (-1 if match["minus"] else 1)
         decimals = len(digits.partition(".")[2])
         if decimals or scale > 1:
@@ -151,7 +175,8 @@ def _quantity(match: re.Match[str]) -> tuple[Quantity, float]:
         spelt = re.findall(r"\w+", match["spelt"].casefold())
         figure, ordinal = _spelt_figure(spelt), spelt[-1] in _ORDINAL
         scale = _SCALES.get(spelt[-1], 1.0)
-    unit = None if ordinal else UNITS.get((match["currency"] or match["unit"] or "").strip().lower())
+    spelling = match["currency"] or match["sign"] or match["unit"] or ""
+    unit = None if ordinal else unit_named(spelling.strip())
     end = match.end() if unit or not match["unit"] else match.start("unit")
     end = match.start() + len(match.string[match.start() : end].rstrip(" -"))
     following = None if unit else _NEXT_WORD.match(match.string, end)

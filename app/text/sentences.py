@@ -9,6 +9,13 @@ import sentencex
 
 _SENTENCE_MARK = re.compile(r"\n|[^\w ,:'-]")
 _STOP_BEFORE_DIGIT = re.compile(r"[。！？](?=\d)")
+_ABBREVIATION = re.compile(
+    r"""(?:\b(?i:approx|appx|ca|est|figs?|vols?|pp?|incl|excl|esp|resp|vs?|cf|e\.g|i\.e|feat|bzw|inkl|zzgl|ggf|aprox)
+        | \bc | \b(?:Mrs?|Ms|Dr|Prof|St|Mt|Gen|Lt|Col|Sgt|Capt|Gov|Sen|Rep|Rev|Sra?|Mme))\.$""",
+    re.VERBOSE,
+)
+# These end a sentence unless a figure follows.
+_BEFORE_A_FIGURE = re.compile(r"(?i)\b(?:nos?|nr|ft|max|min|avg|art|sec|para|ch|ext|tel|ref|rs)\.$")
 _WINDOW = 2_000
 
 
@@ -26,17 +33,19 @@ def trimmed(text: str, start: int, end: int) -> Span:
     return Span(start, start + len(piece.strip()))
 
 
-def sentence_spans(text: str) -> list[Span]:
+def sentence_spans(text: str, language: str = "en") -> list[Span]:
     """A blank line ends a sentence; a single line break does not."""
-    return list(_by_window(text)) if len(text) > _WINDOW else _split(text)
+    return list(_by_window(text, language)) if len(text) > _WINDOW else _split(text, language)
 
 
-def _by_window(text: str) -> Iterator[Span]:
+def _by_window(text: str, language: str) -> Iterator[Span]:
     """A window at a time: on some texts the splitter's time grows with the square of their length."""
     start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]
-        found = _split(window) if _SENTENCE_MARK.search(window) else [trimmed(window, 0, len(window))]
+        found = (
+            _split(window, language) if _SENTENCE_MARK.search(window) else [trimmed(window, 0, len(window))]
+        )
         advance = len(window)
         if start + advance < len(text):
             # The last sentence may go on, so the next window begins with it, or else with a whole word.
@@ -49,14 +58,20 @@ def _by_window(text: str) -> Iterator[Span]:
         start += advance
 
 
-def _split(text: str) -> list[Span]:
-    boundaries = sentencex.get_sentence_boundaries("en", text)
+def _split(text: str, language: str) -> list[Span]:
+    boundaries = sentencex.get_sentence_boundaries(language, text)
     # The splitter reads "。1" as a decimal point.
     cuts = {found["start_index"] for found in boundaries} | {
         found.end() for found in _STOP_BEFORE_DIGIT.finditer(text)
     }
+    cuts = {cut for cut in cuts if not _follows_abbreviation(text, cut)}
     spans = (trimmed(text, start, end) for start, end in pairwise(sorted({0, *cuts, len(text)})))
     return [span for span in spans if span.start < span.end]
+
+
+def _follows_abbreviation(text: str, cut: int) -> bool:
+    before, after = text[max(0, cut - 12) : cut].rstrip(" "), text[cut : cut + 2]
+    return bool(_ABBREVIATION.search(before) or (_BEFORE_A_FIGURE.search(before) and re.search(r"\d", after)))
 
 
 def sentences(text: str) -> list[str]:

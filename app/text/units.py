@@ -1,5 +1,6 @@
 """Units of measure: each spelling, with what it measures and its size in that measure's base unit."""
 
+import re
 from typing import NamedTuple
 
 
@@ -45,12 +46,40 @@ _SPELLINGS = {
     Unit("time", 2_629_800): "month|months",
     Unit("time", 31_557_600): "yr|yrs|year|years",
     Unit("time", 315_576_000): "decade|decades",
-    Unit("data", 1e3): "kb|kilobyte|kilobytes",
-    Unit("data", 1e6): "mb|megabyte|megabytes",
-    Unit("data", 1e9): "gb|gigabyte|gigabytes",
-    Unit("data", 1e12): "tb|terabyte|terabytes",
-    Unit("power", 1e3): "kw|kilowatt|kilowatts",
-    Unit("power", 1e6): "mw|megawatt|megawatts",
-    Unit("power", 1e9): "gw|gigawatt|gigawatts",
 }
-UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split("|")}
+_NAMES = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split("|")}
+
+# With an SI prefix, case matters: mW is not MW, nor Mb MB.
+_PREFIXES = {"µ micro": 1e-6, "m milli": 1e-3, "k kilo": 1e3, "M mega": 1e6, "G giga": 1e9, "T tera": 1e12}
+_BASES = {
+    "B byte": Unit("data"),
+    "b bit": Unit("data", 1 / 8),
+    "bps": Unit("bit rate"),
+    "W watt": Unit("power"),
+    "Wh watt-hour": Unit("energy"),
+    "V volt": Unit("voltage"),
+    "A amp": Unit("current"),
+    "Ah amp-hour": Unit("charge"),
+    "Hz hertz": Unit("frequency"),
+    "Pa pascal": Unit("pressure"),
+}
+_SYMBOLS = {"KB": Unit("data", 1e3)}
+for _base, _unit in _BASES.items():
+    _symbol, _, _name = _base.partition(" ")
+    for _prefix, _size in {" ": 1.0, **_PREFIXES}.items():
+        _short, _long = _prefix.split(" ")
+        _scaled = Unit(_unit.measure, _unit.size * _size)
+        # A lone letter is too often something else, and nobody means a fraction of a bit.
+        if len(_short + _symbol) > 1 and not (_symbol[0] in "Bb" and _size < 1):
+            _SYMBOLS[_short + _symbol] = _scaled
+        if _name:
+            _NAMES |= {_long + _name: _scaled, f"{_long}{_name}s": _scaled}
+_SYMBOLS |= {"W": _BASES["W watt"], "V": _BASES["V volt"]}
+# Typed all in lower case, "gb" is a gigabyte and "mw" a megawatt.
+_NAMES = {symbol.lower(): unit for symbol, unit in sorted(_SYMBOLS.items(), reverse=True)} | _NAMES
+
+UNIT_PATTERN = "|".join(re.escape(spelling) for spelling in sorted(_NAMES, key=len, reverse=True))
+
+
+def unit_named(spelling: str) -> Unit | None:
+    return _SYMBOLS.get(spelling) or _NAMES.get(spelling.lower())

@@ -1,0 +1,176 @@
+"""The dates, times, versions and quantities of a text, and whether another text gives the same."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from math import isclose
+
+from app.text.dates import Date, dates
+from app.text.locales import notation_of
+from app.text.quantities import Quantity, quantities
+from app.text.units import UNIT_PATTERN, unit_named
+
+_CODE = re.compile(
+    r"""(?<![\d.])(?!\d{1,3}(?:\.\d{3})+(?![.\d]\d))(?P<version>\d{1,4}(?:\.\d{1,4}){2,4})(?!\d)
+      | (?<![\d:.])(?P<hour>[01]?\d|2[0-4])
+        (?: (?:[:.](?P<past>[0-5]\d))?\s?(?P<half>[ap])\.?m\b\.? | :(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NUMERIC_DATE = re.compile(
+    r"(?<![\d./])(?P<a>\d\d?)(?P<mark>[./])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)\d\d)\b"
+)
+_UNIT_AT_AN_END = re.compile(rf"(?i)^(?:{UNIT_PATTERN}) ?(?=[-−\d])|(?:(?<=\d)|[ -])(?:{UNIT_PATTERN})$")
+_POUND, _STERLING, _PERCENT = map(unit_named, ("pound", "£", "%"))
+
+
+@dataclass(frozen=True)
+class Code:
+    """A version or a time of day, which equals only itself."""
+
+    start: int
+    end: int
+    value: str
+
+
+Figure = Date | Quantity | Code
+
+
+def figures(text: str, language: str = "en") -> list[Figure]:
+    """In the order of the text. A range is its two ends, and 1/2/2024 is both days that it may be."""
+    found: list[Figure] = [date for match in _NUMERIC_DATE.finditer(text) for date in _either_order(match)]
+    found += _local_dates(text := _blanked(text, found), language)
+    found += map(_code, _CODE.finditer(text := _blanked(text, found)))
+    found += dates(text := _blanked(text, found))
+    found += [end for quantity in quantities(_blanked(text, found), language) for end in quantity.ends()]
+    return sorted(found, key=lambda figure: figure.start)
+
+
+def is_stated(figure: Figure, stated: Sequence[Figure], *, loosely: bool = False) -> bool:
+    """Whether it has the value of one of them. `loosely`, it may be rounded, or a bound such as "over 30"."""
+    if isinstance(figure, Code):
+        return any(isinstance(other, Code) and other.value == figure.value for other in stated) or (
+            loosely and figure.value.endswith(":00") and bool(_hours(figure) & _numbers(stated))
+        )
+    if isinstance(figure, Date):
+        return _has_date(figure, stated)
+    others = [other for other in stated if isinstance(other, Quantity)]
+    if any(_equals(figure, other) or (loosely and _is_near(figure, other)) for other in others):
+        return True
+    return not figure.unit and figure.low in _numbers([each for each in stated if each not in others])
+
+
+def written_like(theirs: Figure, ours: Figure, written: str) -> str | None:
+    """Their figure in our notation, if ours, which is `written` so, is the same or a fair rounding of it."""
+    if not (isinstance(ours, Quantity) and isinstance(theirs, Quantity)):
+        return written if replace(theirs, start=ours.start, end=ours.end) == ours else None
+    if ours.in_range or theirs.in_range or ours.ordinal != theirs.ordinal or (theirs.unit and not ours.unit):
+        return None
+    # "1.5" for 1.54 may be a mistake; "1.5 million" for 1,540,000 is a way of speaking.
+    rounded = ours.rounding >= 1 or ours.hedge == "about"
+    if not (_equals(ours, theirs) or (rounded and ours.hedge in (None, "about") and ours.admits(theirs))):
+        return None
+    return written if theirs.unit or not ours.unit else _UNIT_AT_AN_END.sub("", written)
+
+
+def same_kind(ours: Figure, theirs: Figure) -> bool:
+    """Whether one could stand in the other's place."""
+    if isinstance(ours, Quantity) and isinstance(theirs, Quantity):
+        return ours.comparable(theirs)
+    return type(ours) is type(theirs)
+
+
+def search_keys(figure: Figure) -> set[str]:
+    """Equal figures share at least one of these."""
+    if isinstance(figure, Code):
+        return {figure.value}
+    if isinstance(figure, Quantity):
+        return {f"{abs(figure.low):.6g}", f"{abs(figure.base):.6g}"}
+    return {key for key in (figure.year and str(figure.year), figure.month and f"{figure.month}/") if key}
+
+
+def _blanked(text: str, found: Sequence[Figure]) -> str:
+    characters = list(text)
+    for figure in found:
+        characters[figure.start : figure.end] = "~" * (figure.end - figure.start)
+    return "".join(characters)
+
+
+def _either_order(match: re.Match[str]) -> list[Date]:
+    a, b = int(match["a"]), int(match["b"])
+    orders = [(b, a)] if match["mark"] == "." else dict.fromkeys([(b, a), (a, b)])
+    return [Date(*match.span(), int(match["year"]), month, day) for month, day in orders if month <= 12]
+
+
+@cache
+def _local_date_pattern(language: str) -> re.Pattern[str]:
+    months = "|".join(map(re.escape, notation_of(language).months)) or "(?!)"
+    return re.compile(
+        rf"""(?<!\d)(?P<day>\d\d?)(?:\.|er|º)?\s(?:de\s)?(?P<month>{months})(?!\w)(?:,?\s(?:de\s)?(?P<year>\d{{4}}))?
+          | (?:(?P<han_year>\d{{4}})年)?(?P<han_month>\d\d?)月(?:(?P<han_day>\d\d?)[日号])?""",
+        re.VERBOSE | re.IGNORECASE,
+    )
+
+
+def _local_dates(text: str, language: str) -> list[Date]:
+    found = []
+    for match in () if language == "en" else _local_date_pattern(language).finditer(text):
+        year, day = (int(match[part] or match[f"han_{part}"] or 0) or None for part in ("year", "day"))
+        month = notation_of(language).months.get((match["month"] or "").casefold())
+        found.append(Date(*match.span(), year, month or int(match["han_month"] or 0) or None, day))
+    return found
+
+
+def _code(match: re.Match[str]) -> Code:
+    if match["version"]:
+        return Code(*match.span(), match["version"])
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"].lower() == "p")
+    return Code(*match.span(), f"{hour % 24}:{int(match['minute'] or match['past'] or 0):02}")
+
+
+def _hours(time: Code) -> set[float]:
+    hour = int(time.value.partition(":")[0])
+    return {hour, hour % 12}
+
+
+def _numbers(stated: Sequence[Figure]) -> set[float]:
+    """The bare numbers that they may be referred to by: a year, a day, an hour, version 4.1 of 4.1.0."""
+    numbers: set[float] = set()
+    for figure in stated:
+        if isinstance(figure, Date):
+            numbers |= {part for part in (figure.year, figure.day) if part}
+        elif isinstance(figure, Quantity):
+            numbers.add(figure.low)
+        elif figure.value.endswith(":00"):
+            numbers |= _hours(figure)
+        elif ":" not in figure.value:
+            major, minor, *_ = figure.value.split(".")
+            numbers |= {int(major), float(f"{major}.{minor}")}
+    return numbers
+
+
+def _equals(ours: Quantity, theirs: Quantity) -> bool:
+    if ours.version and theirs.version:
+        return ours.version == theirs.version
+    if not (ours.unit and theirs.unit) or {ours.unit, theirs.unit} == {_POUND, _STERLING}:
+        return isclose(ours.low, theirs.low)
+    return ours.comparable(theirs) and isclose(ours.base, theirs.base)
+
+
+def _is_near(ours: Quantity, theirs: Quantity) -> bool:
+    if ours.unit == _PERCENT and not theirs.unit and isclose(ours.low, theirs.low * 100):
+        return True
+    # "Fell by 5%" reports -5%; the words around it say whether it does so rightly.
+    return ours.admits(theirs) or ours.admits(replace(theirs, low=-theirs.low, high=-theirs.high))
+
+
+def _has_date(date: Date, stated: Sequence[Figure]) -> bool:
+    """A source may be more exact than the claim, never less. It may give its year apart from the day."""
+    fitting = [other for other in stated if isinstance(other, Date) and other.compatible(date)]
+    year = any(other.year and other.years <= date.years for other in fitting) or (
+        date.year in _numbers(stated) and (not date.month or any(not other.year for other in fitting))
+    )
+    day = any(other.month and (other.day or not date.day) for other in fitting)
+    return bool((year or not date.year) and (day or not date.month))
