@@ -3,8 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from app.sources.source import Passage
+from app.sources.units import Unit
+
+Quotable = TypeVar("Quotable", Passage, Unit)
 
 _READER = r"(?:ai|llm|chatbot|chatgpt|language\ model|(?:ai\ )?assistant|ai\ (?:model|agent|system))s?"
 _IGNORE = r"(?:ignore|disregard|forget|override)\ (?:(?:all|any|of|the|these)\ ){0,3}"
@@ -35,10 +39,10 @@ def gives_orders(text: str) -> bool:
     return bool(_ORDER.search(" ".join(text.split())))
 
 
-def without_orders(passages: Sequence[Passage], warn: Callable[[str, str], None]) -> list[Passage]:
+def without_orders(passages: Sequence[Quotable], warn: Callable[[str, str], None]) -> list[Quotable]:
     """Also leaves out what carries an order on: further commands, or the words after its colon."""
     orders: set[tuple[str, int]] = set()
-    order: Passage | None = None
+    order: Quotable | None = None
     for passage in sorted(passages, key=lambda passage: (passage.source.id, passage.start)):
         goes_on = (
             order is not None
@@ -56,7 +60,17 @@ def without_orders(passages: Sequence[Passage], warn: Callable[[str, str], None]
         return list(passages)
     texts = {passage.text for passage in passages if (passage.source.id, passage.start) in orders}
     return [
-        replace(passage, context="") if passage.context in texts else passage
+        _without_context(passage, texts)
         for passage in passages
         if (passage.source.id, passage.start) not in orders
     ]
+
+
+def _without_context(passage: Quotable, orders: set[str]) -> Quotable:
+    if isinstance(passage, Passage):
+        return replace(passage, context="") if passage.context in orders else passage
+    if not any(map(gives_orders, passage.context)):
+        return passage
+    return replace(
+        passage, context=tuple(label for label in passage.context if not gives_orders(label)), above=()
+    )

@@ -1,0 +1,164 @@
+"""Finds the Markdown and CSV tables of a text, and reads their cells with row, column and scale."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from statistics import mode
+from typing import NamedTuple
+
+from app.sources.markdown import FENCED_CODE
+from app.text.sentences import Span, trimmed
+from app.text.words import terms
+
+_PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*+(?:\n|\Z)){2,}+")
+WORDED = re.compile(r"[^\W\dA-Z_]{2}")  # not a number or a code
+_RULE = re.compile(r"[-|: \t]*-[-|: \t]*")
+_PIPE = re.compile(r"(?<!\\)\|")
+_TICKS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘✕❌", "no") | dict.fromkeys("—–-", "none")
+_MOST_TITLE_ROWS = 4
+_SCALES = {"thousand": "thousand|000|k", "million": "million|mn|m", "billion": "billion|bn"}
+_SCALE_NAMES = "|".join(f"(?P<{name}>{written})" for name, written in _SCALES.items())
+# "in millions", "USD thousands", "(£m)", "$'000"; never an amount such as "$5 million"
+_SCALE = re.compile(
+    rf"(?i)(?:\bin |[$€£¥₹]['’ ]?|\b(?:USD|EUR|GBP|CHF)['’ ]?|\((?=\w+s\b))(?:{_SCALE_NAMES})s?\b(?![,.]?\d)"
+)
+_EXCEPTION = re.compile(r"(?i)\bexcept\b([^)]*)")
+_AMOUNT = re.compile(r"\(?[-−+]?[$€£¥₹]? ?\(?[-−]?\d[\d,. ]*\)?")
+
+
+class Row(NamedTuple):
+    span: Span
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    span: Span
+    header: Row | None
+    rows: list[Row]
+
+
+class Cell(NamedTuple):
+    row: Row
+    labels: tuple[str, ...]  # the section of the table, if any, and what names the row
+    text: str  # with its column and its scale
+    value: str  # as it is written
+
+
+def tables(text: str) -> Iterator[Table]:
+    done = 0
+    for start, end in [*(code.span() for code in FENCED_CODE.finditer(text)), (len(text), len(text))]:
+        for paragraph in _PARAGRAPH.finditer(text, done, start):
+            lines = paragraph[0].split("\n")
+            starts = accumulate((len(line) + 1 for line in lines), initial=paragraph.start())
+            spans = [Span(at, at + len(line)) for at, line in zip(starts, lines, strict=False) if line]
+            yield from list(_pipe_tables(text, spans)) or _delimited(text, spans)
+        done = end
+
+
+def cells(table: Table, caption: str) -> Iterator[Cell]:
+    """`caption` is what stands above the table, which may give the scale of its amounts."""
+    columns = [as_words(name) for name in table.header.cells] if table.header else []
+    section: tuple[str, ...] = ()
+    notes = [caption, *columns[:1]]
+    for row in table.rows:
+        filled = [(place, cell) for place, cell in enumerate(row.cells) if cell]
+        names = columns + [""] * (len(row.cells) - len(columns))
+        if len({cell for _, cell in filled}) == 1 and (len(row.cells) > 2 or _SCALE.search(filled[0][1])):
+            section = (filled[0][1],)
+            notes += section if _SCALE.search(section[0]) else ()
+            yield Cell(row, (), section[0], section[0])
+            continue
+        # A number or a code seldom names a row by itself, so the first words join it.
+        worded = [(place, cell) for place, cell in filled[:3] if WORDED.search(cell)]
+        keys = dict(filled[:1] + [each for each in worded[:1] if len(filled) > 2 and len(each[1]) < 60])
+        label = ", ".join(f"{names[place]} {cell}".strip() for place, cell in keys.items())
+        for place, cell in filled:
+            if place not in keys:
+                value = _TICKS.get(cell.rstrip("\ufe0f")) or _scaled(cell, f"{label} {names[place]}", notes)
+                yield Cell(
+                    row, (*section, label), f"{names[place]}: {value}" if names[place] else value, cell
+                )
+        if len(filled) == len(keys) > 0:
+            yield Cell(row, section, label, label)
+
+
+def split_row(line: str) -> list[str]:
+    """The cells of a row of a Markdown table."""
+    inner = line.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip().replace("\\|", "|") for cell in _PIPE.split(inner)]
+
+
+def as_words(name: str) -> str:
+    """A field's name in snake_case or camelCase, as words."""
+    return name if " " in name else re.sub(r"_+|(?<=[a-z]{2})(?=[A-Z])", " ", name).strip()
+
+
+def _scaled(cell: str, labels: str, notes: list[str]) -> str:
+    if not _AMOUNT.fullmatch(cell) or "%" in labels:
+        return cell
+    for note in (labels, *reversed(notes)):
+        if scale := _SCALE.search(note):
+            exception = _EXCEPTION.search(note)
+            if exception and not set(terms(exception[1])).isdisjoint(terms(labels)):
+                return cell
+            return re.sub(r"(?<=\d)(?=\)?$)", f" {scale.lastgroup}", cell)
+    return cell
+
+
+def _pipe_tables(text: str, lines: list[Span]) -> Iterator[Table]:
+    for piped, run in groupby(lines, lambda line: "|" in line.of(text)):
+        spans = list(run)
+        if not piped or len(spans) < 2:
+            continue
+        ruled = _RULE.fullmatch(spans[1].of(text))
+        rows = [_pipe_row(text, span) for span in spans if not _RULE.fullmatch(span.of(text))]
+        if rows and (ruled or len({len(row.cells) for row in rows}) == 1):
+            headed = ruled or (len(rows[0].cells) > 2 and not re.search(r"\d", rows[0].span.of(text)))
+            span = Span(spans[0].start, spans[-1].end)
+            yield Table(span, rows[0], rows[1:]) if headed else Table(span, None, rows)
+
+
+def _pipe_row(text: str, line: Span) -> Row:
+    written = line.of(text)
+    start = line.end - len(written.lstrip("| "))
+    span = Span(start, start + len(written.strip("| ")))
+    return Row(span, split_row(written))
+
+
+def _delimited(text: str, lines: list[Span]) -> list[Table]:
+    for delimiter in "\t;,":
+        if sum(delimiter in line.of(text) for line in lines[:10]) < 2:
+            continue
+        rows = _csv_rows(text, lines, delimiter)
+        width = mode([len(row.cells) for row in reversed(rows)] or [0])
+        titles = (place for place, row in enumerate(rows[:_MOST_TITLE_ROWS]) if _is_header(row, width))
+        if width > 1 and (first := next(titles, None)) is not None:
+            header, *body = rows[first:]
+            regular = sum(len(row.cells) == width for row in body) >= max(1, 0.8 * len(body))
+            # Prose has a space after its commas, and seldom the same number of them on many lines.
+            spaced = f"{delimiter} " in header.span.of(text) and '"' not in header.span.of(text)
+            if regular and not (spaced and (width < 3 or len(body) < 2)):
+                return [Table(Span(header.span.start, lines[-1].end), header, body)]
+    return []
+
+
+def _is_header(row: Row, width: int) -> bool:
+    names = [cell for cell in row.cells if cell]
+    plain = all(
+        len(name.split()) <= 6 and not re.search(r"^[-*#] |: |[a-z]{4}[.!?]$", name) for name in names
+    )
+    return len(row.cells) == width and len(names) >= max(2, width - 1) and plain
+
+
+def _csv_rows(text: str, lines: list[Span], delimiter: str) -> list[Row]:
+    reader = csv.reader((line.of(text) + " " for line in lines), delimiter=delimiter, skipinitialspace=True)
+    rows, first = [], 0
+    try:
+        for read in reader:
+            span = trimmed(text, lines[first].start, lines[reader.line_num - 1].end)
+            rows.append(Row(span, [cell.strip() for cell in read]))
+            first = reader.line_num
+    except csv.Error:  # a field of over 128 KB
+        return []
+    return rows
