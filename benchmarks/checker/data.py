@@ -1,0 +1,156 @@
+"""The labelled sentences that the checker is fitted on and measured with."""
+
+import json
+import re
+import tomllib
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from app.text.sentences import sentence_spans
+
+DOCUMENTS = Path(__file__).with_name("documents")
+ENGLISH_SETS = [
+    "ragtruth-qa",
+    "ragtruth-summary",
+    "ragtruth-data",
+    "summedits",
+    "infotabs",
+    "tabfact",
+    "factcheck",
+]
+_CHOICE = re.compile(r"\{([^{}|~]*)([|~])([^{}]*)\}")
+
+
+class Sentence(NamedTuple):
+    text: str
+    label: str  # true, none, contradicted, unsupported, or false where the data does not say which
+    wrong: tuple = ()  # the stretches at fault, where they are known
+    previous: tuple = ()  # the sentences before it
+
+
+class Case(NamedTuple):
+    id: str
+    origin: str
+    sources: list
+    query: str | None
+    texts: list  # each a list of sentences
+    language: str = "en"
+
+    @property
+    def aside(self):
+        """Whether it is in the third that nothing is fitted or tuned on."""
+        return self.origin == "work-aside" or (
+            self.origin != "work" and zlib.crc32(self.id.encode()) % 3 == 0
+        )
+
+
+def _lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def _in_order(sentences):
+    texts = [sentence.text for sentence in sentences]
+    return [each._replace(previous=tuple(texts[max(0, at - 3) : at])) for at, each in enumerate(sentences)]
+
+
+def grounding(folder, name):
+    return [
+        Case(
+            row["id"],
+            name,
+            row["sources"],
+            row["query"],
+            [_labelled(each) for each in row["texts"]],
+            row["language"],
+        )
+        for row in _lines(Path(folder) / "grounding" / f"{name}.jsonl")
+    ]
+
+
+def _labelled(given):
+    text, errors = given["text"], given["errors"]
+    false = {True: "contradicted", False: "unsupported", None: "false"}[given.get("contradicted")]
+    if errors is None:
+        return [Sentence(text, false)]
+    sentences = []
+    for line in re.finditer(r"(?m)^\s*(?:[-*•]|\d+[.)])?\s*(.+)", text):
+        for span in sentence_spans(line[1]):
+            start, end = line.start(1) + span.start, line.start(1) + span.end
+            wrong = tuple(
+                (max(a, start) - start, min(b, end) - start) for a, b in errors if a < end and b > start
+            )
+            if re.search(r"\w\w", text[start:end]):
+                sentences.append(Sentence(text[start:end], false if wrong else "true", wrong))
+    return _in_order(sentences)
+
+
+def claim_support(folder, origin):
+    return [
+        Case(
+            row["group"],
+            origin,
+            [{"text": row["source_text"]}],
+            None,
+            [[Sentence(row["claim"], "true" if row["supported"] else "false")]],
+        )
+        for row in _lines(Path(folder) / "claim_support.jsonl")
+        if row["origin"] == origin
+    ]
+
+
+def workplace(folder):
+    def sentence(given):
+        at = given["text"].find(given.get("wrong") or "\0")
+        return Sentence(given["text"], given["label"], ((at, at + len(given["wrong"])),) if at >= 0 else ())
+
+    return [
+        Case(
+            row["id"],
+            "workplace",
+            row["sources"],
+            row["query"],
+            [_in_order([*map(sentence, row["reply"])])],
+            row["language"],
+        )
+        for row in _lines(Path(folder) / "workplace.jsonl")
+    ]
+
+
+def work_documents(part):
+    """`part` is fit or aside. The first text of a case is its reply; the second holds the false twins."""
+    cases = []
+    for path in sorted(DOCUMENTS.glob(f"{part}-*.toml")):
+        for document in tomllib.loads(path.read_text(encoding="utf-8"))["documents"]:
+            versions = [_versions(line) for line in document["reply"].strip().splitlines()]
+            reply = _in_order([first for first, *_ in versions])
+            twins = [
+                twin._replace(previous=sentence.previous)
+                for sentence, (_, *others) in zip(reply, versions, strict=True)
+                for twin in others
+            ]
+            origin = "work" if part == "fit" else "work-aside"
+            cases.append(
+                Case(
+                    document["id"],
+                    origin,
+                    document["sources"],
+                    document["query"],
+                    [reply, twins],
+                    document["language"],
+                )
+            )
+    return cases
+
+
+def _versions(line):
+    mark, text = line[0], line[2:]
+    twins = []
+    for choice in _CHOICE.finditer(text):
+        before, after = (_CHOICE.sub(r"\1", side) for side in (text[: choice.start()], text[choice.end() :]))
+        wrong = ((len(before), len(before) + len(choice[3])),) if choice[3] else ()
+        label = "contradicted" if choice[2] == "|" else "unsupported"
+        twins.append(Sentence(before + choice[3] + after, label, wrong))
+    if mark == "x":
+        return twins[:1] or [Sentence(text, "false")]
+    return [Sentence(_CHOICE.sub(r"\1", text), "true" if mark == "+" else "none"), *twins]
