@@ -1,12 +1,16 @@
 """What a pipeline is handed. A pipeline is `async (request, run) -> result`, with no HTTP, SQL or queue."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from app.grounding.checker import Checker
+from app.grounding.local import LocalChecker
+from app.grounding.model import ModelChecker
 from app.judges.panel import Judges
 from app.llm.interface import Writer
 from app.settings import Settings
+from app.sources.source import Source
 from app.wire import Notice
 
 Step = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
@@ -32,8 +36,32 @@ class Run:
     progress: Callable[[str], Awaitable[None]] = _report_nowhere
     # Runs an outside call that returns JSON. In the queue, a finished step is not repeated after a crash.
     step: Step = _just_do
+    judge: Writer | None = None  # judges claims in the writer's place
 
     def warn(self, code: str, detail: str, pointer: str | None = None) -> None:
         notice = Notice(code=code, detail=detail, pointer=pointer)
         if notice not in self.warnings:
             self.warnings.append(notice)
+
+    def warn_of_failure(self, code: str, detail: str) -> None:
+        """For a failure that another try may not meet, so that the result is not reused."""
+        self.cacheable = False
+        self.warn(code, detail)
+
+    def local_checker(
+        self, sources: Sequence[Source], *, query: str = "", threshold: float | None = None
+    ) -> LocalChecker:
+        """Blocks, while it indexes the sources."""
+        return LocalChecker(
+            sources, self.judges, self.warn, self.warn_of_failure, query=query, threshold=threshold
+        )
+
+    def checker(self, local: LocalChecker, judge: str = "auto") -> Checker:
+        """With a language model, `auto` asks it about uncertain claims, and `model` about all."""
+        return (judge != "local" and self.model_checker(local, every_claim=judge == "model")) or local
+
+    def model_checker(self, local: LocalChecker, *, every_claim: bool = False) -> ModelChecker | None:
+        writer = self.judge or self.writer
+        if writer is None:
+            return None
+        return ModelChecker(local, writer, self.warn, self.warn_of_failure, every_claim=every_claim)

@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     # Language models
     model: str | None = None
     repair_model: str | None = None
+    judge_model: str | None = None
     fallback_models: list[str] = []
     allowed_models: list[str] = []
     model_timeout_seconds: float = Field(default=600, gt=0)  # unless it is set, Ollama gets 120

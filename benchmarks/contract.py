@@ -24,7 +24,17 @@ def broken_promises(result):
         "each quote stands in its source": all(
             quote["quote"] and sources[quote["source_id"]][quote["start"] : quote["end"]] == quote["quote"]
             for claim in claims
-            for quote in claim["evidence"]
+            for quote in claim["evidence"] + claim["closest"]
+        ),
+        "what is not supported has a reason": all(
+            bool(claim["reason"]) == (claim["verdict"] != "supported")
+            for claim in claims
+            if claim["verdict"] != "unchecked"
+        ),
+        "the words at fault stand in their claim": all(
+            claim["start"] <= span["start"] < span["end"] <= claim["end"]
+            for claim in claims
+            for span in claim["spans"]
         ),
         "a supported claim is cited and quoted": all(
             claim["citations"] and claim["evidence"] for claim in claims if claim["verdict"] == "supported"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from app.answers.finding import Finding
 from app.answers.schemas import Standing
+from app.grounding.checker import Finding
 from app.sources.source import Source
 
 

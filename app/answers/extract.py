@@ -9,12 +9,12 @@ from app.answers.camps import Camp
 from app.answers.candidates import Candidate
 from app.answers.confidence import outdated_by
 from app.answers.draft import Dispute, Draft, dispute, voices
-from app.answers.finding import Finding, Quote
 from app.answers.question import Question
 from app.answers.quoting import Quotation, quotation
 from app.answers.ranking import search_terms
 from app.answers.sides import state_sides
-from app.answers.verify import Statement, Verifier
+from app.grounding.checker import Finding, Quote, Statement
+from app.grounding.local import LocalChecker
 from app.judges.panel import Judges
 
 ANSWERS = 0.24  # the strength below which the sources do not answer
@@ -35,7 +35,7 @@ _CORROBORATES = 0.3
 
 
 class Extractor:
-    def __init__(self, question: Question, verifier: Verifier, judges: Judges) -> None:
+    def __init__(self, question: Question, verifier: LocalChecker, judges: Judges) -> None:
         self._question = question
         self._verifier = verifier
         self._judges = judges
@@ -126,7 +126,7 @@ class Extractor:
         sentences = worded.sentences or (worded,)
         texts = [one.text.strip("“…”") for one in sentences]
         checked = self._verifier.verify(
-            [Statement(text, previous=last) for last, text in pairwise(["", *texts])]
+            [Statement(text, context=(last,)) for last, text in pairwise(["", *texts])]
         )
         return [
             _quoted(one, found.quotes if found.verdict == "supported" else ())

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from app.answers.draft import Draft
 from app.answers.extract import is_new
-from app.answers.finding import Finding
-from app.answers.markers import MarkedClaim, split_claims
 from app.answers.question import Question
-from app.answers.verify import Statement, Verifier
+from app.grounding.checker import Finding, Statement
+from app.grounding.claims import MarkedClaim, split_claims
+from app.grounding.local import LocalChecker
 from app.run import Run
 from app.sources.source import GroundedText, Source
 from app.text.sentences import Span, trimmed
@@ -43,7 +43,7 @@ def add_checked(
     draft: Draft,
     texts: Sequence[GroundedText],
     question: Question,
-    verifier: Verifier,
+    verifier: LocalChecker,
     run: Run,
     *,
     flag: bool,
@@ -51,7 +51,7 @@ def add_checked(
     """Beside real sources, a provider's sentences are claims like any other."""
     claims = [piece for text in texts for piece in split_claims(text.text) if isinstance(piece, MarkedClaim)]
     findings = verifier.verify(
-        [Statement(one.text, previous=one.previous) for one in claims[:_MOST_CANDIDATES]]
+        [Statement(one.text, context=one.context, header=one.header) for one in claims[:_MOST_CANDIDATES]]
     )
     relevance = run.judges.relevance([(question.text, finding.text) for finding in findings])
     answers = bool(draft.claims) or any(

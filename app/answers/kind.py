@@ -1,21 +1,23 @@
-"""Answers and checks as jobs."""
+"""Answers as jobs."""
 
 from datetime import UTC, date, datetime
 
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
-from app.answers import check
 from app.answers.pipeline import answer
-from app.answers.report import answer_report, check_report
-from app.answers.schemas import AnswerRequest, AnswerResult, CheckRequest, CheckResult, SourceText
+from app.answers.report import answer_report
+from app.answers.schemas import AnswerRequest, AnswerResult, SourceText
 from app.answers.service import sources_of_answer
+from app.checks.kind import CheckKind
 from app.errors import InvalidRequest
-from app.jobs.kind import Figures, JobKind, JobRef, NoState
+from app.jobs.kind import Figures, JobKind, JobRef
 from app.reports.blocks import Report
 from app.run import Run
 from app.settings import Settings
 from app.sources import collect
+
+__all__ = ["AnswerKind", "AnswerState", "CheckKind"]  # programs import CheckKind from here too
 
 
 class AnswerState(BaseModel):
@@ -52,30 +54,6 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
 
     def figures(self, result: AnswerResult) -> Figures:
         return Figures(confidence=result.confidence.level)
-
-
-class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
-    name = "check"
-    request_type = CheckRequest
-    state_type = NoState
-    result_type = CheckResult
-
-    def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
-        check.validate(request, settings)
-
-    def title(self, request: CheckRequest, state: NoState) -> str | None:
-        return request.text or next(iter(request.claims or ()), None)
-
-    def expected_seconds(self, request: CheckRequest, size: int) -> float:
-        """A judge reads every claim, and only a little of the sources."""
-        claimed = len(request.text or "") + sum(map(len, request.claims or ()))
-        return claimed / 300 + size / 200_000
-
-    async def run(self, request: CheckRequest, state: NoState, run: Run) -> CheckResult:
-        return await check.check(request, run)
-
-    def report(self, result: CheckResult) -> Report:
-        return check_report(result)
 
 
 def _day(request: AnswerRequest) -> date:

@@ -8,9 +8,9 @@ from textwrap import dedent
 
 from app.answers.candidates import is_question, sigmoid
 from app.answers.draft import Draft
-from app.answers.finding import Finding, Quote
 from app.answers.question import Question
 from app.answers.quoting import literal
+from app.grounding.checker import Finding, Quote
 from app.judges.panel import Judges
 from app.sources.source import Passage
 from app.text.escape import one_line

@@ -9,8 +9,9 @@ from app.answers.extract import ANSWERS, Extractor
 from app.answers.listing import listed_answer
 from app.answers.question import Question
 from app.answers.ranking import rank
-from app.answers.verify import Verifier
+from app.grounding.local import LocalChecker
 from app.judges.panel import Judges
+from app.sources.source import Passage
 from app.text.escape import escape_markdown, one_line
 
 _PARTLY_ANSWERED = 0.5  # a certainty that gives low confidence
@@ -18,10 +19,12 @@ _GUESS = 0.3  # the directness below which the reader only points at some name
 
 
 class Part:
-    def __init__(self, question: Question, verifier: Verifier, judges: Judges) -> None:
+    def __init__(
+        self, question: Question, passages: list[Passage], verifier: LocalChecker, judges: Judges
+    ) -> None:
         self.question = question
-        self.ranked = rank(question, verifier.passages, judges)
-        self._passages, self._judges = verifier.passages, judges
+        self.ranked = rank(question, passages, judges)
+        self._passages, self._judges = passages, judges
         self._candidates = find_candidates(question, self.ranked, judges)
         camps = find_camps(question, self._candidates, judges)
         self._camps = camps if camps and _answers(question, camps[0].speaker, self._candidates) else []

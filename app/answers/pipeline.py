@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from app.answers.candidates import sigmoid
-from app.answers.compose import compose, markers_of
 from app.answers.confidence import no_confidence, weigh
 from app.answers.draft import Draft
 from app.answers.grounded import add_checked, as_written
@@ -22,11 +21,13 @@ from app.answers.schemas import (
     SourceText,
 )
 from app.answers.survey import Survey
-from app.answers.verify import Verifier
 from app.answers.writing import write_answer
+from app.grounding.citations import compose, markers_of
 from app.llm.interface import WriteWithoutModel
 from app.run import Run
 from app.sources.collect import collect
+from app.sources.passages import passages
+from app.sources.planted import without_orders
 from app.sources.schemas import SourceInput
 
 _NO_ANSWER = "The sources do not answer this query."
@@ -61,8 +62,9 @@ class _Reading:
         if not self.question.english:
             detail = "The judges read only English, so the query was matched to the sources by its words."
             run.warn("language_not_read", detail, "/query")
-        verifier = Verifier(found.sources, run)
-        self._parts = [Part(one, verifier, run.judges) for one in parts_of(self.question)]
+        verifier = run.local_checker(found.sources, query=request.query)
+        quotable = without_orders([each for source in found.sources for each in passages(source)], run.warn)
+        self._parts = [Part(one, quotable, verifier, run.judges) for one in parts_of(self.question)]
         ranked = sorted(
             (entry for part in self._parts for entry in part.ranked), key=lambda entry: -entry.relevance
         )

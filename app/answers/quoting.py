@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from app.answers.candidates import Candidate
-from app.answers.finding import Quote
 from app.answers.ranking import is_table_row, leans_on_context
+from app.grounding.checker import Quote
 from app.sources.source import Passage
 from app.text.escape import escape_markdown, one_line
 from app.text.negation import negations, unasserted

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.answers.draft import Dispute
-from app.answers.finding import Finding
+from app.grounding.checker import Finding
 
 _INTRODUCTIONS = {"consensus": "The best-backed answer: ", "minority": "A minority view: "}
 

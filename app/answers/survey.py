@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.answers.draft import Dispute
-from app.answers.verify import Verifier
+from app.grounding.local import LocalChecker
 from app.sources.source import GroundedText, Passage, Source
 
 
@@ -15,4 +15,4 @@ class Survey:
     passages: list[Passage]  # all of them, the most relevant first
     relevance: dict[str, float]  # from 0 to 1, by source id
     disputes: list[Dispute]  # each side is a quotation, cited to the sources that agree with it
-    verifier: Verifier  # has the sources indexed already
+    verifier: LocalChecker  # has the sources indexed already

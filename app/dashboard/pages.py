@@ -11,10 +11,12 @@ from markupsafe import Markup
 
 from app.answers import report as answers
 from app.answers.schemas import AnswerResult, Position
+from app.checks import report as checks
 from app.dashboard.json_lines import as_json, json_lines
 from app.dashboard.plots import short_number
 from app.dashboard.quotes import quoted_sources
 from app.dashboard.side_by_side import side_by_side
+from app.grounding import report as grounding
 from app.jobs.schemas import JobSummary
 from app.reports.blocks import Marker, Paragraph
 from app.reports.commonmark import read_inline, read_markdown
@@ -86,27 +88,28 @@ _templates = Environment(
         printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
     ),
 )
-_templates.globals["tones"] = _TONES | answers.VERDICT_TONES | answers.STANDING_TONES
+_templates.globals["tones"] = _TONES | grounding.VERDICT_TONES | answers.STANDING_TONES
 _templates.globals["level_tones"] = answers.LEVEL_TONES
 _templates.filters |= {
     "as_json": as_json,
     "changes_by_point": _changes_by_point,
     "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
     "decisions_by_point": lambda revision: {decision.point_id: decision for decision in revision.decisions},
-    "describe_fault": answers.describe_fault,
+    "describe_fault": checks.describe_fault,
     "duration": _duration,
     "html_blocks": html_blocks,
     "json_lines": json_lines,
     "link_target": link_target,
+    "marked_claim": lambda claim: Paragraph([*grounding.marked_claim(claim)]),
     "marked_position": _marked_position,
-    "marked_text": answers.marked_text,
+    "marked_text": grounding.marked_text,
     "plain_text": plain_text,
     "quoted_sources": quoted_sources,
     "read_markdown": read_markdown,
     "short_number": short_number,
     "side_by_side": side_by_side,
-    "source_name": answers.source_name,
+    "source_name": grounding.source_name,
     "statements_by_critic": _statements_by_critic,
-    "support_badge": answers.support_badge,
+    "support_badge": checks.support_badge,
     "time_taken": _time_taken,
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from app.answers.schemas import CitedText, SourceText
+from app.grounding.schemas import CitedText, SourceText
 
 _CONTEXT = 140
 
@@ -26,7 +26,7 @@ def quoted_sources(result: CitedText) -> tuple[list[QuotedSource], list[QuotedSo
     """Those that the text cites or quotes, in the order of their markers; then the others."""
     quotes = defaultdict(list)
     for place, claim in enumerate(result.claims):
-        for evidence in claim.evidence:
+        for evidence in claim.evidence or claim.closest:
             quotes[evidence.source_id].append((evidence.start, evidence.end, place))
     markers: dict[str, int] = {}
     for citation in result.citations:

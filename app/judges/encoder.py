@@ -75,6 +75,16 @@ class Encoder:
         )
         return Tokens(encoding.ids, encoding.type_ids)
 
+    def offsets(self, text: str, ids: Sequence[int]) -> list[tuple[int, int]]:
+        """Where each of the text's tokens stands. The tokenizer does not say; an unknown one is empty."""
+        spans, done = [], 0
+        for token in ids:
+            piece = (self.tokenizer.id_to_token(token) or "").lstrip("▁")
+            start = text.find(piece, done, done + len(piece) + _CHARACTERS_PER_TOKEN)
+            spans.append((start, start + len(piece)) if start >= 0 else (done, done))
+            done = spans[-1][1]
+        return spans
+
     def run(self, inputs: Sequence[Tokens], head: Head) -> list[Floats]:
         """The head's result for each input. It does not depend on the other inputs."""
         keys = [hashlib.blake2b(repr((head.name, each)).encode(), digest_size=16).digest() for each in inputs]

@@ -54,6 +54,11 @@ class Judges:
                 self._encoders[role] = encoder
             return self._encoders[role]
 
+    def is_default(self, role: Role) -> bool:
+        """Whether the role has the checkpoint that trained heads were fitted to."""
+        default: str = Settings.model_fields[f"{role}_judge"].default
+        return getattr(self._settings, f"{role}_judge") in (default, default.partition("@")[0])
+
     def embed(self, texts: Sequence[str], *, multilingual: bool = False) -> Floats:
         """One row of length 1 for each text, so the product of two rows is their cosine similarity."""
         if not texts:

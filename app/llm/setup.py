@@ -62,6 +62,12 @@ def open_model(settings: Settings, name: str, client: httpx.AsyncClient) -> Mode
     return RemoteModel(name, _provider(settings, name), client, settings)
 
 
+def choose_judge(settings: Settings, requested: str | None) -> str | None:
+    """The model that the operator has named for judging claims, unless the request wants no model."""
+    name = _spelled(settings.judge_model or _NONE)
+    return None if _NONE in (name, _spelled(requested or "")) else name
+
+
 def open_writers(
     settings: Settings,
     request: JobRequest,
@@ -94,6 +100,7 @@ def _configured(settings: Settings) -> list[tuple[str, str]]:
     named = [
         ("SYNTHESIS_MODEL", settings.model),
         ("SYNTHESIS_REPAIR_MODEL", settings.repair_model),
+        ("SYNTHESIS_JUDGE_MODEL", settings.judge_model),
         *(("SYNTHESIS_FALLBACK_MODELS", name) for name in settings.fallback_models),
         *(("SYNTHESIS_ALLOWED_MODELS", name) for name in settings.allowed_models),
     ]

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from app.judges.support.judge import Claim, judge
+from app.grounding import checker
 from app.proposals.findings import Findings
 from app.proposals.schemas import ProposalEvidence
 from app.proposals.statements import Statement
 from app.run import Run
+from app.text.escape import escape_markdown
+from app.text.figures import figures
 from app.text.words import terms
 
 _MOST_JUDGED = 60
@@ -39,20 +41,31 @@ def find_evidence(statements: Sequence[Statement], findings: Findings, run: Run)
 
 def _supported(statements: Sequence[Statement], findings: Findings, run: Run) -> list[ProposalEvidence]:
     candidates = _candidates(statements, findings, run)
-    claims = [Claim(statement.text, previous=statement.previous) for statement in candidates]
-    return [
-        ProposalEvidence(
-            pointer=statement.pointer,
-            statement=statement.text,
-            source_id=passage.source.id,
-            quote=passage.text,
-            url=passage.source.url,
-            title=passage.source.title,
-        )
-        for statement, ruling in zip(candidates, judge(claims, findings.corpus, run.judges), strict=True)
-        if ruling.verdict == "supported"
-        for passage in (findings.passages[place] for place in ruling.excerpts)
+    claims = [
+        checker.Statement(escape_markdown(each.text, starts_line=False), context=(each.previous,))
+        for each in candidates
     ]
+    evidence = []
+    for statement, finding in zip(candidates, findings.checker.verify(claims), strict=True):
+        if finding.verdict == "supported":
+            evidence += [
+                ProposalEvidence(
+                    pointer=statement.pointer,
+                    statement=statement.text,
+                    source_id=quote.source.id,
+                    quote=quote.text,
+                    url=quote.source.url,
+                    title=quote.source.title,
+                )
+                for quote in finding.quotes
+            ]
+        elif finding.verdict == "contradicted" and any(
+            figures(span.of(finding.text)) for span in finding.spans
+        ):
+            run.warn(
+                "figure_contradicted", f"At {statement.pointer or '/'} of the proposal: {finding.reason}"
+            )
+    return evidence
 
 
 def _candidates(statements: Sequence[Statement], findings: Findings, run: Run) -> list[Statement]:
@@ -61,7 +74,7 @@ def _candidates(statements: Sequence[Statement], findings: Findings, run: Run) -
     for statement in statements[: 20 * _MOST_JUDGED]:
         text = statement.text[:_LONGEST]
         wordy = len(terms(text)) >= _FEWEST_TERMS or (len(text) >= 10 and not text.isascii())
-        if wordy and (best := findings.corpus.overlap(text).max()):
+        if wordy and (best := findings.checker.index.overlap(text).max(initial=0)):
             shared[statement] = float(best)
     if len(shared) > _MOST_JUDGED or len(statements) > 20 * _MOST_JUDGED:
         detail = f"Evidence was sought only for the {_MOST_JUDGED} statements closest to the findings."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.errors import InvalidRequest
-from app.judges.support.corpus import Corpus, Excerpt
+from app.grounding.local import LocalChecker
 from app.proposals.notes import Note, earlier_works, names_a_risk, notes_in
 from app.proposals.schemas import ProposalRequest
 from app.run import Run
@@ -29,7 +29,7 @@ class Findings:
     prior_art: list[Note]
     earlier_works: list[Note]
     passages: list[Passage]
-    corpus: Corpus  # the same passages, indexed
+    checker: LocalChecker
     components: dict[str, str]  # by source id: the part that it was found for
 
 
@@ -51,12 +51,7 @@ def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run
         run.warn(code, detail, pointer and _translated(pointer, pointers))
 
     sources = collect([*given, *searched], settings=run.settings, warn=warn, pointer=_IN_THE_LIST).sources
-    quotable = [
-        (number, passage)
-        for number, source in enumerate(sources)
-        for passage in without_orders(passages(source), run.warn)
-    ]
-    excerpts = [Excerpt(passage.text, number, passage.context) for number, passage in quotable]
+    quotable = without_orders([each for source in sources for each in passages(source)], run.warn)
     criticism = list(dict.fromkeys([*notes_in(request.criticism), *notes_in(request.criticism_results)]))
     prior_art = list(dict.fromkeys(notes_in(request.prior_art_results)))
     return Findings(
@@ -66,8 +61,8 @@ def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run
         other_criticism=[note for note in criticism if not names_a_risk(note)],
         prior_art=prior_art,
         earlier_works=earlier_works(prior_art),
-        passages=[passage for _, passage in quotable],
-        corpus=Corpus(excerpts, [source.title or "" for source in sources]),
+        passages=quotable,
+        checker=run.local_checker(sources),
         components={
             source.id: parts[source.position - 1] for source in sources if source.position <= len(parts)
         },

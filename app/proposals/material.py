@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.grounding.checker import Quote
 from app.llm.prompting import estimate_tokens
 from app.proposals.findings import Findings
 from app.proposals.notes import Note
@@ -90,8 +91,14 @@ class Material:
         """By words, then the best by the relevance judge. Components take turns, so none is crowded out."""
         findings = self._findings
         risks = " ".join(note.text for note in findings.risks[:20])
-        overlap = 2 * findings.corpus.overlap(findings.idea)
-        overlap += findings.corpus.overlap(risks)
+        index = findings.checker.index
+        by_unit = 2 * index.overlap(findings.idea) + index.overlap(risks)
+        overlap = np.array(
+            [
+                by_unit[index.within(Quote(one.source, one.start, one.end))].max(initial=0)
+                for one in findings.passages
+            ]
+        )
         by_words = np.argsort(-overlap, kind="stable").tolist()
         shortlist = sorted(by_words, key=self._turns(by_words).__getitem__)[:_MOST_JUDGED]
         pairs = [(findings.idea[:400], findings.passages[place].text) for place in shortlist]

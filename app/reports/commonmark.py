@@ -32,19 +32,18 @@ _PARSER = MarkdownIt("js-default", {"maxNesting": _DEEPEST})
 def read_markdown(pieces: Sequence[str | Inline], *, top_level: int = 3) -> list[Block]:
     """The strings are one Markdown text, and the other pieces keep their places in it."""
     reader = _Reader(top_level)
-    source = "".join(
-        piece.replace(_SLOT, reader.slot(Span(_SLOT))) if isinstance(piece, str) else reader.slot(piece)
-        for piece in pieces
-    )
+    source = reader.source(pieces)
     tokens = _PARSER.parse(source)
     if any(token.level >= _DEEPEST - 1 for token in tokens):
         return [Code(reader.verbatim(source))]  # the parser leaves out what lies deeper
     return list(reader.blocks(SyntaxTreeNode([_flattened(token) for token in tokens])))
 
 
-def read_inline(text: str) -> list[Inline]:
+def read_inline(text: str | Sequence[str | Inline]) -> list[Inline]:
     """A sentence out of a Markdown text."""
-    return _Reader(top_level=1).inlines(_PARSER.parseInline(text)[0].children or [])
+    reader = _Reader(top_level=1)
+    source = reader.source([text] if isinstance(text, str) else text)
+    return reader.inlines(_PARSER.parseInline(source)[0].children or [])
 
 
 def _flattened(token: Token) -> Token:
@@ -56,6 +55,12 @@ class _Reader:
     def __init__(self, top_level: int) -> None:
         self._top_level = top_level
         self._parts: list[Inline] = []
+
+    def source(self, pieces: Sequence[str | Inline]) -> str:
+        return "".join(
+            piece.replace(_SLOT, self.slot(Span(_SLOT))) if isinstance(piece, str) else self.slot(piece)
+            for piece in pieces
+        )
 
     def slot(self, part: Inline) -> str:
         self._parts.append(part)

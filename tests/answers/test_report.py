@@ -2,10 +2,10 @@ import lxml.html
 import pytest
 from markdown_it import MarkdownIt
 
-from app.answers.compose import compose
-from app.answers.finding import Finding, Quote
 from app.answers.report import answer_report, check_report
 from app.answers.schemas import AnswerResult, CheckResult
+from app.grounding.checker import Finding, Quote
+from app.grounding.citations import compose
 from app.reports.render import render
 from app.sources.source import Source
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
-from app.answers.verify import Statement, verify
+from app.grounding.checker import Statement
 from app.llm.interface import UnreadableReply
 from app.llm.prompting import estimate_tokens
 from app.sources.source import Source
@@ -128,7 +128,9 @@ def vague(run):
     endings = ["with a ceremony", "to trams", "after delays", "as planned", "to cars and cyclists"]
     statements = [Statement(f"The Varna Bridge opened {ending} in 1932.") for ending in endings]
     sources = [Source(str(place), source["text"]) for place, source in enumerate(SOURCES)]
-    return next(found.text for found in verify(statements, sources, run) if found.verdict == "uncertain")
+    return next(
+        found.text for found in run.local_checker(sources).verify(statements) if found.verdict == "uncertain"
+    )
 
 
 async def test_an_uncertain_claim_gets_a_second_opinion_in_the_third_call(ask, vague):

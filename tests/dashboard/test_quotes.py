@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.answers.compose import compose
-from app.answers.finding import Finding, Quote
 from app.dashboard.quotes import quoted_sources
+from app.grounding.checker import Finding, Quote
+from app.grounding.citations import compose
 from app.sources.source import Source
 
 SOURCE = Source("1", " ".join(f"word{number}" for number in range(400)))

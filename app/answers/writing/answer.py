@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.answers.draft import Draft
-from app.answers.finding import Finding
 from app.answers.schemas import AnswerRequest
 from app.answers.survey import Survey
-from app.answers.writing.checking import Checker, Sentence
+from app.answers.writing.checking import Checker, Sentence, statements_of
 from app.answers.writing.disputes import find_disagreements
 from app.answers.writing.evidence import Evidence
-from app.answers.writing.opinion import second_opinion
 from app.answers.writing.prompts import repair_prompt, writing_prompt
 from app.answers.writing.prose import lay_out, without_orphans
 from app.answers.writing.queries import distinct_queries
 from app.answers.writing.replies import Corrections, WrittenAnswer, WrittenClaim
+from app.grounding.checker import Finding
 from app.llm.interface import ModelError, WriteWithoutModel
 from app.run import Run
 from app.text.language import is_english
@@ -43,7 +42,10 @@ async def write_answer(request: AnswerRequest, run: Run, survey: Survey) -> Draf
         calls_left -= 1
         sentences = await _repaired(sentences, without_orphans(findings), survey, evidence, checker, run)
         findings = await asyncio.to_thread(checker.check, sentences)
-    findings = await second_opinion(findings, run, max_calls=min(1, calls_left))
+    if second_opinion := run.model_checker(survey.verifier):
+        findings = await second_opinion.review(
+            statements_of(sentences), findings, max_calls=min(1, calls_left)
+        )
 
     def finish() -> Draft:
         final = findings if flag else without_orphans(findings)

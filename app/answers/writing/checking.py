@@ -4,17 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.answers.finding import Finding, Quote
 from app.answers.survey import Survey
-from app.answers.verify import Statement
 from app.answers.writing.cleaning import LINK_REMOVED, Cleaner, as_markdown
 from app.answers.writing.evidence import Evidence
-from app.answers.writing.mentions import Mentions
 from app.answers.writing.replies import WrittenClaim
+from app.grounding.checker import Finding, Quote, Statement
 from app.sources.planted import gives_orders
 from app.sources.source import Passage, Source
 from app.text.language import is_english
-from app.text.sentences import sentences
+from app.text.sentences import Span, sentences
 from app.text.words import words
 
 _LONGEST_SENTENCE = 2_000
@@ -38,7 +36,6 @@ class Checker:
         self.cleaner = Cleaner(survey.passages)
         self._evidence = evidence
         self._verifier = survey.verifier
-        self._mentions = Mentions()
         self._saw_orders = any(gives_orders(source.text) for source in survey.sources)
         self._english = is_english(survey.query)
 
@@ -53,12 +50,8 @@ class Checker:
         ]
 
     def check(self, written: Sequence[Sentence]) -> list[Finding]:
-        texts = [as_markdown(sentence.text) for sentence in written]
-        statements = [
-            Statement(text, _sources(sentence.passages), sentence.quote, previous)
-            for sentence, text, previous in zip(written, texts, ["", *texts], strict=False)
-        ]
-        return [self._held(*each) for each in zip(written, self._verifier.verify(statements), strict=True)]
+        findings = self._verifier.verify(statements_of(written))
+        return [self._held(*each) for each in zip(written, findings, strict=True)]
 
     def _held(self, sentence: Sentence, finding: Finding) -> Finding:
         """The rules that a model's sentence must keep, whatever the judges think of it."""
@@ -74,53 +67,39 @@ class Checker:
             return rejected(finding, "It is too long to check.")
         if not finding.cited:
             return rejected(finding, "It cites no passage that says this.")
-        if finding.verdict == "unchecked":
-            return self._held_unread(sentence, finding)
-        return self._held_to_its_sources(sentence, finding)
-
-    def _held_unread(self, sentence: Sentence, finding: Finding) -> Finding:
         if self._english and not is_english(sentence.text):
             return rejected(finding, "It is not in the language of the query.")
-        if missing := self._mentions.missing_numbers(sentence.text, finding.cited):
-            return rejected(finding, _unmentioned(missing))
-        return replace(
-            finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.passages)
-        )
-
-    def _held_to_its_sources(self, sentence: Sentence, finding: Finding) -> Finding:
-        text, doubtful = sentence.text, finding.verdict == "uncertain"
         # Where sources try to steer the model, its second opinion is worth nothing.
-        if doubtful and (self._saw_orders or self._mentions.shares_only_names(text, finding.cited)):
-            return rejected(finding, "The sources do not clearly say this.")
+        if finding.verdict == "uncertain" and self._saw_orders:
+            return replace(finding, verdict="unsupported", cited=(), quotes=(), closest=finding.quotes)
+        if finding.verdict == "unchecked":
+            return replace(
+                finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.passages)
+            )
         quoted = {quote.source.id for quote in finding.quotes}
-        cited = tuple(source for source in finding.cited if doubtful or source.id in quoted)
-        figures = self._mentions.missing_figures(text, finding, cited)
-        names = self._mentions.missing_names(text, cited, doubtful=doubtful)
-        # One source may give the fact and another the full name: then the model was right to cite both.
-        for source in _sources(sentence.passages):
-            if names and source not in cited:
-                still = self._mentions.missing_names(text, [*cited, source], doubtful=doubtful)
-                if len(still) < len(names):
-                    cited, names = (*cited, source), still
-        return (
-            rejected(finding, _unmentioned(figures + names))
-            if figures or names
-            else replace(finding, cited=cited)
-        )
+        doubtful = finding.verdict == "uncertain"
+        return replace(finding, cited=tuple(one for one in finding.cited if doubtful or one.id in quoted))
+
+
+def statements_of(written: Sequence[Sentence]) -> list[Statement]:
+    texts = [as_markdown(sentence.text) for sentence in written]
+    return [
+        Statement(texts[place], _sources(sentence.passages), tuple(texts[:place][::-1][:3]))
+        for place, sentence in enumerate(written)
+    ]
 
 
 def rejected(finding: Finding, reason: str) -> Finding:
-    return Finding(finding.text, "unsupported", reason=reason)
+    whole, closest = Span(0, len(finding.text)), finding.quotes or finding.closest
+    return Finding(
+        finding.text, "unsupported", reason=reason, spans=finding.spans or (whole,), closest=closest
+    )
 
 
 def _is_bare(text: str) -> bool:
     """A name or a figure alone claims nothing, so any source that mentions it would seem to support it."""
     parts = text.split()
     return len(parts) <= 3 and not any(part[0].islower() for part in parts)
-
-
-def _unmentioned(missing: list[str]) -> str:
-    return f"The cited sources do not mention {', '.join(f'“{words}”' for words in missing)}."
 
 
 def _sources(passages: Sequence[Passage]) -> tuple[Source, ...]:

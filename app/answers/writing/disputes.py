@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from app.answers.draft import Dispute, Side, dispute
-from app.answers.finding import Finding
 from app.answers.writing.checking import Sentence
 from app.answers.writing.cleaning import LINK_REMOVED
+from app.grounding.checker import Finding
 from app.judges.panel import Judges
 from app.text.plain import plain_text
 from app.text.values import Value, compatible, values

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import groupby
 
-from app.answers.finding import Quote
 from app.answers.writing.replies import WrittenClaim
+from app.grounding.checker import Quote
 from app.llm.interface import Prompt
 from app.llm.prompting import fit, prompt_tokens
 from app.sources.planted import gives_orders

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from app.answers.finding import Finding
 from app.answers.question import read_question
 from app.answers.survey import Survey
 from app.answers.writing.checking import Sentence
 from app.answers.writing.evidence import Evidence
 from app.answers.writing.replies import answer_schema, corrections_schema
+from app.grounding.checker import Finding
 from app.llm.interface import Prompt, WriteWithoutModel
 from app.llm.prompting import fit, render_prompt
 from app.run import Run

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.answers.draft import Draft
-from app.answers.finding import Finding
 from app.answers.sides import state_sides
 from app.answers.writing.checking import Sentence, rejected
 from app.answers.writing.disputes import Disagreement
+from app.grounding.checker import Finding
 from app.text.pronouns import opens_with_pronoun
+from app.text.sentences import Span
 from app.text.words import words
 
 _CONNECTIVE = re.compile(
@@ -83,4 +84,8 @@ def _unconnected(finding: Finding) -> Finding:
     if not connective:
         return finding
     first, space, rest = finding.text[connective.end() :].partition(" ")
-    return replace(finding, text=(first.capitalize() if first.islower() else first) + space + rest)
+    cut = connective.end()
+    spans = tuple(Span(max(0, start - cut), end - cut) for start, end in finding.spans if end > cut)
+    return replace(
+        finding, text=(first.capitalize() if first.islower() else first) + space + rest, spans=spans
+    )

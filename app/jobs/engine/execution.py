@@ -15,7 +15,7 @@ from app.jobs.kind import AnyKind, Figures
 from app.jobs.schemas import JobError
 from app.jobs.storable import clean_text, storable
 from app.judges.panel import Judges
-from app.llm.setup import check_configuration, open_writers
+from app.llm.setup import check_configuration, choose_judge, open_writers
 from app.llm.tools import check_servers
 from app.logs import log
 from app.run import Run
@@ -62,6 +62,11 @@ class Executor:
                 run.writer, run.repairer = open_writers(
                     self._settings, request, client, run.warn, on_fallback, calls.wrap
                 )
+                if judge := choose_judge(self._settings, request.model):
+                    judging = request.model_copy(update={"model": judge})
+                    run.judge, _ = open_writers(
+                        self._settings, judging, client, run.warn, on_fallback, calls.wrap
+                    )
                 result = await kind.run(request, state, run)
         except Exception as failure:
             error, result = explain_failure(failure)

@@ -1,0 +1,33 @@
+"""Checks as jobs."""
+
+from app.checks.pipeline import check, validate
+from app.checks.report import check_report
+from app.checks.schemas import CheckRequest, CheckResult
+from app.jobs.kind import JobKind, NoState
+from app.reports.blocks import Report
+from app.run import Run
+from app.settings import Settings
+
+
+class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
+    name = "check"
+    request_type = CheckRequest
+    state_type = NoState
+    result_type = CheckResult
+
+    def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
+        validate(request, settings, model)
+
+    def title(self, request: CheckRequest, state: NoState) -> str | None:
+        return request.text or next(iter(request.claims or ()), None)
+
+    def expected_seconds(self, request: CheckRequest, size: int) -> float:
+        """A judge reads every claim, and only a little of the sources."""
+        claimed = len(request.text or "") + sum(map(len, request.claims or ()))
+        return claimed / 300 + size / 200_000
+
+    async def run(self, request: CheckRequest, state: NoState, run: Run) -> CheckResult:
+        return await check(request, run)
+
+    def report(self, result: CheckResult) -> Report:
+        return check_report(result)

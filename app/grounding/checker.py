@@ -1,0 +1,56 @@
+"""What a checker is asked, and what it answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from app.grounding.schemas import Basis, Verdict
+from app.sources.source import Source
+from app.text.sentences import Span
+
+Warn = Callable[[str, str], None]
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str  # as it stands in the CommonMark, without markers
+    cited: tuple[Source, ...] = ()
+    context: tuple[str, ...] = ()  # the sentences that it is read with, the nearest first; never evidence
+    header: str = ""  # of the table, if it is a row
+
+
+class Quote(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A statement after its check, before its markers are numbered."""
+
+    text: str
+    verdict: Verdict
+    basis: Basis | None = None
+    score: float | None = None
+    cited: tuple[Source, ...] = ()  # these become its markers
+    quotes: tuple[Quote, ...] = ()  # what supports or contradicts it
+    reason: str = ""  # why it is not supported, in words
+    spans: tuple[Span, ...] = ()  # the words at fault, in `text`
+    closest: tuple[Quote, ...] = ()  # with no quotes: what the sources say nearest to it
+    place: Span | None = None  # in the caller's own text
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in ("unsupported", "contradicted")
+
+
+class Checker(Protocol):
+    """Holds one job's sources, for any number of calls."""
+
+    async def check(self, statements: Sequence[Statement]) -> list[Finding]:
+        """A finding for each statement, in their order."""

@@ -1,0 +1,121 @@
+"""Numbers the markers. Text, segments, claims and citations are built here together, so they always agree."""
+
+from collections.abc import Mapping, Sequence
+
+from app.grounding.checker import Finding, Quote
+from app.grounding.schemas import (
+    Citation,
+    CitedText,
+    Claim,
+    Evidence,
+    NearestPassage,
+    Segment,
+    SourceText,
+    TextSpan,
+)
+from app.sources.source import Source
+
+_SNIPPET_CHARACTERS = 400
+
+
+def compose(
+    pieces: Sequence[str | Finding], sources: Sequence[Source], relevance: Mapping[str, float]
+) -> CitedText:
+    """`pieces` are the claims and the text between them; `relevance` holds 0 to 1 by source id."""
+    findings = [piece for piece in pieces if isinstance(piece, Finding)]
+    numbers = _number_pages(findings)
+    text: list[str] = []
+    length = 0
+    segments: list[Segment] = []
+    claims: list[Claim] = []
+    for piece in pieces:
+        if isinstance(piece, Finding):
+            claim = _claim(piece, length, numbers)
+            segments.append(Segment(text=claim.text, claim=len(claims), citations=claim.citations))
+            claims.append(claim)
+            text.append(marked(segments[-1]))
+        elif piece:
+            segments.append(Segment(text=piece))
+            text.append(piece)
+        else:
+            continue
+        length += len(text[-1])
+    quotes = [quote for finding in findings for quote in finding.quotes]
+    return CitedText(
+        formatted_text="".join(text),
+        segments=segments,
+        claims=claims,
+        citations=[
+            _citation(number, [source for source in sources if source.page == page], quotes, relevance)
+            for page, number in numbers.items()
+        ],
+        sources=[SourceText.model_validate(source, from_attributes=True) for source in sources],
+    )
+
+
+def marked(segment: Segment) -> str:
+    return segment.text + "".join(f"[{number}]" for number in segment.citations)
+
+
+def markers_of(sources: Sequence[Source], citations: Sequence[Citation]) -> list[int]:
+    ids = {source.id for source in sources}
+    return [citation.index for citation in citations if ids.intersection(citation.source_ids)]
+
+
+def _number_pages(findings: list[Finding]) -> dict[str, int]:
+    pages = dict.fromkeys(source.page for finding in findings for source in finding.cited)
+    return {page: number for number, page in enumerate(pages, start=1)}
+
+
+def _claim(finding: Finding, start: int, numbers: dict[str, int]) -> Claim:
+    markers = sorted({numbers[source.page] for source in finding.cited})
+    evidence = [
+        Evidence(
+            citation=numbers.get(quote.source.page),
+            source_id=quote.source.id,
+            quote=quote.text,
+            start=quote.start,
+            end=quote.end,
+        )
+        for quote in dict.fromkeys(finding.quotes)
+    ]
+    return Claim(
+        text=finding.text,
+        start=start,
+        end=start + len(finding.text),
+        verdict=finding.verdict,
+        basis=finding.basis,
+        score=None if finding.score is None else round(finding.score, 3),
+        citations=markers,
+        evidence=evidence,
+        reason=finding.reason or None,
+        spans=[TextSpan(start=start + span.start, end=start + span.end) for span in finding.spans],
+        closest=[
+            NearestPassage(source_id=quote.source.id, quote=quote.text, start=quote.start, end=quote.end)
+            for quote in dict.fromkeys(() if evidence else finding.closest)
+        ],
+        input_start=finding.place and finding.place.start,
+        input_end=finding.place and finding.place.end,
+    )
+
+
+def _citation(
+    number: int, copies: list[Source], quotes: list[Quote], relevance: Mapping[str, float]
+) -> Citation:
+    ids = [source.id for source in copies]
+    quoted = next((quote.text for quote in quotes if quote.source.id in ids), None)
+    snippet = quoted or next((source.text for source in copies if source.text), None)
+    if snippet and len(snippet) > _SNIPPET_CHARACTERS:
+        snippet = snippet[:_SNIPPET_CHARACTERS].rstrip() + "…"
+    scores = [relevance[source_id] for source_id in ids if source_id in relevance]
+    # Copies may stand on several sites; the address and the site must be those of the same one.
+    shown = next((source for source in copies if source.url), copies[0])
+    return Citation(
+        index=number,
+        url=shown.url,
+        title=shown.title or next((source.title for source in copies if source.title), None),
+        site=shown.site,
+        snippet=snippet,
+        relevance_score=round(max(scores), 3) if scores else None,
+        source_ids=ids,
+    )

@@ -1,0 +1,103 @@
+"""The units of a job's sources, indexed once by their words and figures."""
+
+import math
+import re
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.grounding.checker import Quote
+from app.preemption import preemption_point
+from app.sources.source import Source
+from app.sources.units import Unit
+from app.text.figures import Figure, figures
+from app.text.language import language_of
+from app.text.terms import Term, keys_of
+
+
+class Content(NamedTuple):
+    keys: set[str]
+    figures: list[Figure]
+
+
+class Index:
+    def __init__(self, sources: Sequence[Source], units: Sequence[Unit]) -> None:
+        """`units` come source by source, in reading order."""
+        self.units, self._sources = units, sources
+        self.languages = {source.id: language_of(source.text) for source in sources}
+        self.numbers = numbers = {source.id: number for number, source in enumerate(sources)}
+        self.source_numbers = np.array([numbers[unit.source.id] for unit in units], dtype=np.int32)
+        self.content = lru_cache(maxsize=10_000)(_content)
+        label_keys = lru_cache(maxsize=1_000)(keys_of)
+        self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        for place, unit in enumerate(units):
+            preemption_point()
+            language = self.languages[unit.source.id]
+            labels = (label_keys(label, language) for label in unit.context)
+            for key in keys_of(unit.text, language).union(*labels):
+                self._postings[key].append(place)
+
+    def weight(self, keys: Iterable[str]) -> float:
+        """How rare the term is among the units, from near 0 to 1."""
+        count = max((len(self._postings.get(key, ())) for key in keys), default=0)
+        size = len(self.units) + 4  # in a short text, no word is known to be common
+        return math.log(1 + size / max(1, count)) / math.log(1 + size)
+
+    def has(self, term: Term) -> bool:
+        return any(key in self._postings for key in term.keys)
+
+    def scores(self, weights: Mapping[str, float]) -> NDArray[np.float32]:
+        """For each unit, the summed weight of the keys that it has."""
+        scores = np.zeros(len(self.units), dtype=np.float32)
+        for key, weight in weights.items():
+            if postings := self._postings.get(key):
+                scores[np.asarray(postings)] += weight
+        return scores
+
+    def within(self, quote: Quote) -> list[int]:
+        """The places of the units that the quote touches."""
+        places = self._places_of(quote.source)
+        first = bisect_right(self.units, quote.start, places.start, places.stop, key=lambda unit: unit.end)
+        return list(takewhile(lambda place: self.units[place].start < quote.end, range(first, places.stop)))
+
+    def overlap(self, text: str) -> NDArray[np.float32]:
+        """For each unit, the summed rarity of the words and figures that it shares with the text."""
+        return self.scores({key: self.weight([key]) for key in sorted(keys_of(text, language_of(text)))})
+
+    def find(self, words: str, preferred: Sequence[Source] = ()) -> Quote | None:
+        """Where the words stand in a source, whatever their spacing, but not inside a word or figure."""
+        pattern = re.compile(
+            r"(?<![a-zA-Z\d])" + r"\s+".join(map(re.escape, words[:2_000].split())) + r"(?![a-zA-Z]|[.,]?\d)"
+        )
+        for source in (*preferred, *self._sources):
+            if (found := pattern.search(source.text)) and self.within(quote := Quote(source, *found.span())):
+                return quote
+        return None
+
+    def _places_of(self, source: Source) -> range:
+        number = self.numbers[source.id]
+        return range(*np.searchsorted(self.source_numbers, [number, number + 1]))
+
+    def beside(self, place: int) -> list[int]:
+        """The places of the sentences next to it, or of the rest of its row or record; the nearest first."""
+        unit = self.units[place]
+        reach = 8 if unit.kind == "field" and unit.value != unit.text else 1
+        near = range(max(0, place - reach), min(len(self.units), place + reach + 1))
+        return [
+            other
+            for other in sorted(near, key=lambda other: abs(other - place))
+            if other != place
+            and self.units[other].group == unit.group
+            and self.units[other].source is unit.source
+        ]
+
+
+def _content(text: str, language: str) -> Content:
+    return Content(keys_of(text, language), figures(text, language))

@@ -1,0 +1,74 @@
+"""Citation markers as people and tools write them."""
+
+import re
+
+from app.text.sentences import Span
+
+_TARGET = r"""\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?:\s"[^"]{0,300}")?\)"""  # of a link
+_GROUP = r"\[[ ]?\d{1,30}(?:[ ]{0,3}[-–,;，、；]\s{0,3}\d{1,30}){0,50}[ ]?\]"
+GROUPS = rf"{_GROUP}(?:[,;]?[ ]?{_GROUP}){{0,20}}"
+# What is wrapped around markers goes with them, or it would stay behind empty.
+_MARKER = rf"""{_GROUP}(?!{_TARGET}) | \({GROUPS}\) | <sup>{GROUPS}</sup> | \*\*{GROUPS}\*\*(?!\w)
+    | \[\[\d{{1,3}}\]\](?:{_TARGET})?"""
+_PAGES = r"(?:pp?\.|pages?)\ ?\d{1,4}(?:\ ?[-–]\ ?\d{1,4})?"
+_AUTHOR_YEAR = rf"""[A-Z][\w'’-]{{1,30}}
+    (?:\ et\ al\.?,?\  | \ (?:&|and)\ [A-Z][\w'’-]{{1,30}},?\  | ,\  | (?<=[a-z])) (?:19|20)\d\d[a-z]?
+    (?:,?\ {_PAGES})?"""
+# These point into another tool's list, not into `sources`. They stay in the text, and are not read.
+_FOREIGN = rf"""[【［〔][^【】［］〔〕\n]{{0,40}}(?:\d|†[^【】\n]{{0,100}})[】］〕]
+    | \ue200[^\ue201]{{0,200}}\ue201
+    | \[\^\w{{1,40}}\](?!:) | \[[^\W\d_]{{1,12}}[:_\ -]{{0,2}}\#?\d{{1,4}}(?:[,;:][^][\n]{{1,60}})?\](?!\()
+    | [(\[](?i:see\ )?(?:
+        (?i:sources?|ref|citation):[^()[\]\n]{{1,150}}
+      | (?i:sources?|passages?|documents?|docs?|refs?\.?)\ ?\d[^()[\]\n]{{0,40}}
+      | (?:[^()[\]\n]{{1,60}},\ )?{_PAGES} | {_AUTHOR_YEAR}(?:[;,]\ {_AUTHOR_YEAR}){{0,9}}
+    )[)\]](?!\()"""
+FOREIGN_MARKER = re.compile(rf"\ ?(?:{_FOREIGN})", re.VERBOSE)
+_CODE = r"(?<!`)(?P<ticks>`{1,8})(?!`).{1,2000}?(?<!`)(?P=ticks)(?!`)"
+_LABEL = r"!?\[(?:[^\[\]]|\[[^\[\]]{0,50}\]){0,500}\]"
+_ADDRESS = r"<https?://[^\s<>]{1,2000}> | https?://[^\s<>\[\]]{0,2000}[\w/]"
+INLINE = re.compile(
+    rf"""(?P<code>{_CODE}) | (?P<escape>\\[^\w\s]) | (?P<marker>{_MARKER}) | (?P<foreign>{_FOREIGN})
+      | (?P<link>{_LABEL}{_TARGET} | {_ADDRESS}) | (?P<emphasis>[*_]+)""",
+    re.VERBOSE | re.DOTALL,
+)
+_NO_MARKER = re.compile(r"(?:1[5-9]|20)\d\d|.*\d{10}.*", re.DOTALL)
+_ATTRIBUTION = re.compile(r"(?i)\b(?:according to|(?:shown|stated|reported|described) in) $")
+_LONGEST_RANGE = 200
+
+
+def take_markers(
+    raw: str, span: Span, brackets: list[re.Match[str]], *, may_open: bool = False
+) -> tuple[tuple[int, ...], str]:
+    """Unless a marker `may_open` the span, a number in that place begins a reference."""
+    markers: list[int] = []
+    kept: list[str] = []
+    position = span.start
+    for found in brackets:
+        before = raw[position : found.start()]
+        numbers = marker_numbers(found) if may_open or found.start() > span.start else []
+        if not numbers:
+            kept += [before, escaped(found[0])]
+        elif _ATTRIBUTION.search(before[-20:]):
+            kept += [before, "the source"]
+        elif not (markers and before.strip() in (",", ";", "and")):  # as in "[1], [2] and [3]"
+            following = raw[found.end() : found.end() + 1]
+            opens_aside = following == "(" and not INLINE.match(raw, found.end())
+            kept += [before.rstrip(), " " if following.isalnum() or opens_aside else ""]
+        markers += numbers
+        position = found.end()
+    return tuple(dict.fromkeys(markers)), "".join([*kept, raw[position : span.end]]).strip()
+
+
+def escaped(text: str) -> str:
+    return re.sub(r"[][]", r"\\\g<0>", text)
+
+
+def marker_numbers(found: re.Match[str]) -> list[int]:
+    """No numbers for a year, as in "[2019] UKSC 41", an interval, as in "[0, 1]", or a serial number."""
+    numbers: list[int] = []
+    groups = [group[1:-1].strip() for group in re.findall(_GROUP, found[0].partition("](")[0])]
+    for part in re.split("[,;，、；]", ",".join(groups)):
+        ends = [int(end) for end in re.split("[-–]", part)]
+        numbers += range(ends[0], ends[-1] + 1) if 0 < ends[-1] - ends[0] <= _LONGEST_RANGE else ends
+    return [] if any(map(_NO_MARKER.fullmatch, groups)) or (len(numbers) > 1 and 0 in numbers) else numbers

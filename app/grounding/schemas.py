@@ -1,0 +1,145 @@
+"""A text whose claims have been checked and cited, as answers and checks return it."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from app.wire import MayGrow, Output
+
+Verdict = Annotated[Literal["supported", "uncertain", "unsupported", "contradicted", "unchecked"], MayGrow]
+Basis = Annotated[Literal["quote", "entailment", "model", "provider"], MayGrow]
+
+
+class Segment(Output):
+    """A stretch of the text. Joined in order, the segments are the text without its markers."""
+
+    text: str
+    """The words, without markers."""
+    claim: int | None = None
+    """Its place in `claims`; null for what stands between claims."""
+    citations: list[int] = Field(default_factory=list)
+    """The markers that follow it."""
+
+
+class Citation(Output):
+    """What one marker points to."""
+
+    index: int
+    """The number in the marker."""
+    url: str | None
+    """The page's address; always http or https."""
+    title: str | None
+    """The page's title."""
+    site: str | None
+    """The publisher's host."""
+    snippet: str | None
+    """The first passage that is quoted from it."""
+    relevance_score: float | None
+    """From 0 to 1: how well it fits the query or, in a check, the claims that cite it."""
+    source_ids: list[str]
+    """The sources behind it: more than one when duplicates were merged."""
+
+
+class Evidence(Output):
+    """Words of a source that a verdict rests on."""
+
+    citation: int | None
+    """The source's marker; null when the text does not cite it, as with a quote that contradicts."""
+    source_id: str
+    """The entry of `sources` that it stands in."""
+    quote: str
+    """Exactly that source's `text[start:end]`."""
+    start: int
+    """Where the quote begins, in code points."""
+    end: int
+    """Where the quote ends."""
+
+
+class TextSpan(Output):
+    """A stretch of `formatted_text`."""
+
+    start: int
+    """Where it begins, in code points."""
+    end: int
+    """Where it ends."""
+
+
+class NearestPassage(Output):
+    """What a source says nearest to a claim, without supporting or contradicting it."""
+
+    source_id: str
+    """The entry of `sources` that it stands in."""
+    quote: str
+    """Exactly that source's `text[start:end]`."""
+    start: int
+    """Where the quote begins, in code points."""
+    end: int
+    """Where the quote ends."""
+
+
+class Claim(Output):
+    """One statement of the text, with its verdict."""
+
+    text: str
+    """Exactly `formatted_text[start:end]`."""
+    start: int
+    """Where the claim begins, in code points."""
+    end: int
+    """Where the claim ends, before its markers."""
+    verdict: Verdict
+    """What the sources say of it. Partly supported is `unsupported`."""
+    basis: Basis | None
+    """What the verdict rests on: a verbatim quote, the judges, a language model, or the provider's word."""
+    score: float | None
+    """From 0 to 1: the probability that the sources support it."""
+    citations: list[int]
+    """Its markers."""
+    evidence: list[Evidence]
+    """The quotes that support or contradict it."""
+    reason: str | None = None
+    """Why it is not supported, in one sentence."""
+    spans: list[TextSpan] = Field(default_factory=list)
+    """The words at fault."""
+    closest: list[NearestPassage] = Field(default_factory=list)
+    """For a claim with no `evidence`: what the sources say nearest to it."""
+    input_start: int | None = None
+    """Where it begins in the caller's own `text`; null where there is none."""
+    input_end: int | None = None
+    """Where it ends there, after its markers."""
+
+
+class SourceText(Output):
+    """A source as it was read. Quotes point into its `text`."""
+
+    id: str
+    """The caller's id, or the 1-based position."""
+    url: str | None
+    """The page's address; always http or https."""
+    title: str | None
+    """The page's title."""
+    site: str | None
+    """The publisher's host."""
+    text: str
+    """The cleaned text; empty when only the address is known."""
+    published_at: date | None
+    """The day it was published."""
+    authority: float | None
+    """From 0 to 1: the caller's figure, or else the domain heuristic's."""
+    duplicate_of: str | None
+    """The id of an earlier source with the same address or content."""
+
+
+class CitedText(Output):
+    """A text whose claims have been checked and cited."""
+
+    formatted_text: str
+    """CommonMark, with `[N]` markers numbered in order of first appearance."""
+    segments: list[Segment]
+    """The text in pieces, for callers that draw their own markers."""
+    citations: list[Citation]
+    """What the markers point to, in their order."""
+    claims: list[Claim]
+    """The statements of the text, in their order."""
+    sources: list[SourceText]
+    """Every source that was read, cited or not."""
