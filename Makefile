@@ -1,9 +1,13 @@
-PYTHON ?= python3.11
+# The first of these that is Python 3.11 or later. Each is run, since pyenv has commands that do not work.
+PYTHONS := python3.11 python3 python python3.12 python3.13 python3.14 python3.15
+PYTHON ?= $(or $(shell for name in $(PYTHONS); do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2> /dev/null && echo $$name && break; done), \
+	$(error No Python 3.11 or later was found. Install one, or name it with PYTHON=...))
 BIN := .venv/bin
 PEER := .tools/peer
 LABELLED = $(or $(DATA),$(error Name the folder of labelled data with DATA=...))
 
-.PHONY: install run test test-browser test-clients test-ollama test-install lint openapi lock
+.PHONY: install run test test-browser test-clients test-ollama test-install test-image lint openapi lock
 .PHONY: bench bench-quality bench-speed bench-ollama bench-faults bench-worker
 
 install: .venv/installed
@@ -31,6 +35,10 @@ test-ollama: install
 
 test-install:
 	$(PYTHON) scripts/check_installation.py
+
+# Needs root, to become the image's user.
+test-image:
+	$(PYTHON) scripts/check_image.py
 
 openapi: install
 	$(BIN)/synthesis openapi > openapi/openapi.json

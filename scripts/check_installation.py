@@ -17,6 +17,7 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 UNWANTED = {"torch", "pytest", "mypy", "ruff"}
@@ -34,7 +35,8 @@ def check_installation(origin: str, folder: Path) -> None:
     packages = {package["name"].lower() for package in json.loads(pip(programs, "list", "--format=json"))}
     expect("synthesis-service" in packages, "the project is installed")
     expect(not packages & UNWANTED, f"{len(packages)} packages, with no PyTorch and no development tools")
-    with serving(programs, folder) as url:
+    settings = {"SYNTHESIS_DATA_DIR": str(folder / "data"), "SYNTHESIS_LOG_LEVEL": "warning"}
+    with serving([str(programs / "synthesis"), "serve"], cwd=folder, env=environment() | settings) as url:
         use(url)
 
 
@@ -76,13 +78,11 @@ def environment() -> dict[str, str]:
 
 
 @contextmanager
-def serving(programs: Path, folder: Path) -> Iterator[str]:
+def serving(command: list[str], **options: Any) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
-    settings = {"SYNTHESIS_DATA_DIR": str(folder / "data"), "SYNTHESIS_LOG_LEVEL": "warning"}
-    command = [str(programs / "synthesis"), "serve", "--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, env=environment() | settings) as server:
+    with subprocess.Popen([*command, "--port", str(port)], **options) as server:
         try:
             expect(becomes_ready(server, url), "`synthesis serve` migrates and is ready")
             yield url
