@@ -36,6 +36,8 @@ _SPENT_QUOTA = re.compile(
     r"|reached your specified [\w ]*usage limits"
 )
 _OTHER_CAUSE = re.compile(r"too long|input token count|workspace|model_not_found|model id", re.I)
+# OpenRouter holds credit for the whole limit, and OpenAI counts it against the tokens of a minute.
+_LIMIT_UNAFFORDABLE = re.compile(r"fewer max_tokens|request too large", re.I)
 _AZURE_FILTER = re.compile(r'"code":\s*"content_filter"')
 _GEMINI_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 
@@ -66,8 +68,10 @@ def failure_of(response: httpx.Response) -> ProviderFailure:
         # Gemini says only "invalid argument" of a schema that is too complex for it.
         unexplained = status == 400 and not named and not _OTHER_CAUSE.search(response.text)
         failure.suspects = (SCHEMA_REFUSED,) if unexplained else named
-    elif status in (500, 501) and SCHEMA_REFUSED in named:
-        failure.suspects = (SCHEMA_REFUSED,)
+    elif status in (500, 501):
+        failure.suspects = tuple(refusal for refusal in named if refusal in (SCHEMA_REFUSED, LIMIT_REFUSED))
+    elif status in (402, 429) and _LIMIT_UNAFFORDABLE.search(message):
+        failure.suspects = (LIMIT_REFUSED,)
     return failure
 
 

@@ -45,6 +45,7 @@ def retries():
         (error(500), "model_failed", 3),
         (error(529), "model_failed", 3),
         (error(429), "model_rate_limited", 3),
+        (error(429, "Rate limit reached on tokens per minute."), "model_rate_limited", 3),
         (httpx.ConnectError("refused"), "model_unreachable", 3),
         (httpx.Response(200, text="<html>A proxy's page</html>"), "model_failed", 3),
         (httpx.Response(200, json={"choices": []}), "model_failed", 3),
@@ -189,6 +190,9 @@ async def test_a_refused_parameter_is_left_out_for_the_rest_of_the_job(field, me
     [
         error(400, "max_tokens is too large: 16000. This model supports at most 4096 completion tokens."),
         error(400, "This model's maximum context length is 8192 tokens. However, you requested 16100."),
+        error(402, "This request requires more credits, or fewer max_tokens."),
+        error(429, "Request too large for this model. The input or output tokens must be reduced."),
+        error(500, "max_tokens must be at most 4096."),
         error(422, "`inputs` tokens + `max_new_tokens` must be <= 5000."),
         error(413, "Request too large on tokens per minute (TPM): Limit 6000, Requested 16100."),
     ],
