@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import httpx
 
 from app.errors import InvalidRequest, StartupError
-from app.llm.interface import Model, Writer
+from app.llm.interface import Model, StreamingModel, Writer
 from app.llm.providers import Provider
 from app.llm.remote import RemoteModel
 from app.llm.writer import Candidate, FallbackWriter
@@ -57,7 +57,7 @@ def choose_model(settings: Settings, requested: str | None) -> str | None:
     return name
 
 
-def open_model(settings: Settings, name: str, client: httpx.AsyncClient) -> Model:
+def open_model(settings: Settings, name: str, client: httpx.AsyncClient) -> StreamingModel:
     """One model with its retries, and none of a writer's fallbacks."""
     return RemoteModel(name, _provider(settings, name), client, settings)
 

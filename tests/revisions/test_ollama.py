@@ -61,7 +61,7 @@ async def test_nor_does_any_reply_that_such_a_model_gives(judges, replies):
 
 
 async def test_lost_text_and_a_model_out_of_reach_would_be_seen(judges):
-    run = Scripted([reply(EXPIRE), httpx.Response(400)]).run(judges, REQUEST, **OR_NO_MODEL)
+    run = Scripted([reply(EXPIRE), httpx.Response(404)]).run(judges, REQUEST, **OR_NO_MODEL)
     sound = await revise(REQUEST, run)
     damaged = sound.model_copy(update={"improved_draft": sound.improved_draft.replace(" in one bucket", "")})
     with pytest.raises(AssertionError):

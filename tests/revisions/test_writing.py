@@ -93,13 +93,13 @@ async def test_a_rejection_keeps_its_reason_and_allows_no_edit(judges):
 
 async def test_a_failed_repair_loses_nothing_sound(judges):
     revision, warnings, _ = await written(
-        judges, [reply(EXPIRE, edit("b99", "delete")), httpx.Response(400)], body()
+        judges, [reply(EXPIRE, edit("b99", "delete")), httpx.Response(404)], body()
     )
     assert (revision.improved_draft, list(warnings)) == (EXPIRING, ["repair_failed", "edit_left_out"])
 
 
 async def test_the_last_fallback_is_a_round_without_a_model(judges):
-    run = Scripted([httpx.Response(400)]).run(judges, fallback_models=["none"])
+    run = Scripted([httpx.Response(404)]).run(judges, fallback_models=["none"])
     revision = await revise(RevisionRequest(**body()), run)
     assert (revision.improved_draft, outcomes(revision)) == (DRAFT, {"p1": "open"})
 
