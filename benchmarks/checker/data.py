@@ -41,7 +41,7 @@ class Case(NamedTuple):
     def aside(self):
         """Whether it is in the third that nothing is fitted or tuned on."""
         return self.origin == "work-aside" or (
-            self.origin != "work" and zlib.crc32(self.id.encode()) % 3 == 0
+            self.origin not in ("work", "plain") and zlib.crc32(self.id.encode()) % 3 == 0
         )
 
 
@@ -140,6 +140,17 @@ def work_documents(part):
                     document["language"],
                 )
             )
+    return cases
+
+
+def plain_claims():
+    """Short model-written cases: a source, and lines that it supports (+), contradicts (!) or does not say."""
+    labels = {"+": "true", "!": "contradicted", "-": "unsupported", "~": "false"}
+    cases = []
+    for block in (DOCUMENTS / "plain_claims.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
+        source, *claims = block.splitlines()
+        texts = [[Sentence(claim[2:], labels[claim[0]])] for claim in claims]
+        cases.append(Case(source, "plain", [{"text": source}], None, texts))
     return cases
 
 
