@@ -123,7 +123,11 @@ class Candidates:
         done = len(text)
         for theirs in reversed(figures(text, language) if ours else []):
             forms = (written_like(theirs, figure, self.claim[figure.start : figure.end]) for figure in ours)
-            if (form := next(filter(None, forms), None)) and theirs.end <= done:
+            if (
+                (form := next(filter(None, forms), None))
+                and theirs.end <= done
+                and not text[theirs.end : theirs.end + 1].isalpha()
+            ):
                 text, done = text[: theirs.start] + form + text[theirs.end :], theirs.start
         return text
 

@@ -23,7 +23,8 @@ _SCALE_NAMES = "|".join(f"(?P<{name}>{written})" for name, written in _SCALES.it
 _SCALE = re.compile(
     rf"(?i)(?:\bin |[$€£¥₹]['’ ]?|\b(?:USD|EUR|GBP|CHF)['’ ]?|\((?=\w+s\b))(?:{_SCALE_NAMES})s?\b(?![,.]?\d)"
 )
-_EXCEPTION = re.compile(r"(?i)\bexcept\b([^)]*)")
+_EXCEPTION = re.compile(r"(?i)\bexcept\b([^).;\n]*)")
+_OWN_UNIT = re.compile(r"(?i)%|\bper share\b|\((?:[$€£¥₹]|USD|EUR|GBP|CHF)\)")
 _AMOUNT = re.compile(r"\(?[-−+]?[$€£¥₹]? ?\(?[-−]?\d[\d,. ]*\)?")
 
 
@@ -95,7 +96,7 @@ def as_words(name: str) -> str:
 
 
 def _scaled(cell: str, labels: str, notes: list[str]) -> str:
-    if not _AMOUNT.fullmatch(cell) or "%" in labels:
+    if not _AMOUNT.fullmatch(cell) or _OWN_UNIT.search(labels):
         return cell
     for note in (labels, *reversed(notes)):
         if scale := _SCALE.search(note):

@@ -136,7 +136,7 @@ def _number_pattern(language: str) -> re.Pattern[str]:
               | (?P<short>(?(currency)(?:mn?|bn?|tn|k)|(?:bn|mn|k|(?-i:[MB]))))\b )?
           | (?<!\w)(?P<spelt>(?:{_SMALL}|a(?=\s(?:{_SCALE})\b))
             (?:\s(?:{_SCALE})\b(?:\s(?:and\s)?{_SMALL})?){{0,4}})
-        )(?:[\s-]?(?P<unit>{UNIT_PATTERN})(?![a-zà-ÿ]))?""",
+        )(?:[\s-]?(?P<unit>{UNIT_PATTERN})(?![a-zà-ÿ])(?<![$€£¥₹](?=\d)))?""",
         re.VERBOSE | re.IGNORECASE,
     )
 
