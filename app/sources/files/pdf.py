@@ -18,6 +18,7 @@ from app.sources.footnotes import without_footnotes
 from app.sources.markdown import pipe_table
 
 _ITEM = re.compile(r"(?:(?P<bullet>[-–*•▪■●○◦‣·➢✓\uf000-\uf0ff])|\d{1,2}[.)]|\([a-z]\)) +(?=\S)")
+_LEADER = re.compile(r" ?\.(?: ?\.){4,}+ ?")  # the dots that lead the eye to a page number
 _MARGIN = 0.15  # the share of a page's height, at either end, where a running line may stand
 _LONGEST_HEADING = 150
 _FEWEST_CHARACTERS = 100  # on a page that is mostly a picture, fewer are only a stamp
@@ -77,18 +78,25 @@ def _drop_running_lines(pages: list[Page]) -> None:
     sizes = Counter(round(run.size) for page in pages for run in page.runs)
     largest = 1.2 * max(sizes, key=sizes.__getitem__, default=0)
     for number, side, lines in edges:
+        page, enough = pages[number], 2 if len(pages) < 6 else 3
         dropped: set[int] = set()
+        likely: list[Run] = []
         for line in lines:
             text, *numbered = _keys(line, number)
-            enough = 2 if len(pages) < 6 else 3
             is_number = any(len(holders[key]) >= enough for key in numbered) and line[0].size <= largest
-            if is_number or PAGE_LABEL.fullmatch(" ".join(run.text for run in line)):
+            words = " ".join(run.text for run in line)
+            if PAGE_LABEL.fullmatch(words) or (is_number and " " not in words):
                 dropped.update(map(id, line))
-            elif len(holders[text]) < enough:
+            elif not is_number and len(holders[text]) < enough:
                 break
-            elif number != (0 if side == 1 else len(pages) - 1) and not _heads_a_table(line, pages[number]):
-                dropped.update(map(id, line))
-        pages[number].runs = [run for run in pages[number].runs if id(run) not in dropped]
+            elif is_number or not (
+                number == (0 if side == 1 else len(pages) - 1) or _heads_a_table(line, page)
+            ):
+                likely += line
+            inward = [gap for run in page.runs if (gap := side * (run.y - line[0].y)) > 1]
+            if min(inward, default=0) > 1.5 * line[0].size:  # it stands apart from the page's text
+                dropped.update(map(id, likely))
+        page.runs = [run for run in page.runs if id(run) not in dropped]
 
 
 def _edge(page: Page, side: int) -> list[list[Run]]:
@@ -108,9 +116,8 @@ def _keys(line: list[Run], page: int) -> list[Hashable]:
 
 def _heads_a_table(line: list[Run], page: Page) -> bool:
     below = [run for run in page.runs if 0 < run.y - line[0].y < 3.5 * run.size]
-    return (
-        len(line) > 1 and len({round(run.left) for run in below}) >= max(2, len(line) - 1) and len(below) > 1
-    )
+    headed = [name for name in line if any(run.left < name.right and name.left < run.right for run in below)]
+    return len(headed) > (1 if line[0].bold else 2) and len(below) >= len(headed)
 
 
 def _blocks(page: Page, leading: float, has_code: bool) -> Iterator[_Block]:
@@ -148,7 +155,7 @@ def _goes_on(block: _Block, line: Run, near: list[Run], leading: float) -> bool:
     """True if the line belongs to the paragraph above it."""
     last = block.lines[-1]
     step = (line.y - last.y) / last.size
-    if abs(line.size - last.size) > 0.11 * last.size or _ITEM.match(line.text):
+    if abs(line.size - last.size) > 0.11 * last.size:
         return False
     margin = max(
         other.right
@@ -157,6 +164,9 @@ def _goes_on(block: _Block, line: Run, near: list[Run], leading: float) -> bool:
     )
     word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 2) / len(line.text)
     full = last.right + word + last.size > margin
+    if item := _ITEM.match(line.text):  # unless a sentence ends in a number
+        in_prose = len(block.lines) > 1 and not _ITEM.match(block.lines[0].text) and step < 1.12 * leading
+        return in_prose and full and is_unfinished(last.text) and not item["bullet"]
     if is_unfinished(last.text) and line.text[0].islower() and not line.monospaced:
         return (full or len(last.text) > 25) and (step < 1.7 * leading or full)
     if step < 0:  # the top of the next column
@@ -259,13 +269,16 @@ class _Writer:
                 [[" ".join(dict.fromkeys(pair)) for pair in zip(first, second, strict=True)], *rows[2:]]
             )
         # Two plain columns are more often labels and their values.
-        labelled = first[0].endswith(":") or (len(first) == 2 and re.search(r"\d", first[1]) and first[0])
+        figures = [bool(re.search(r"\d", row[-1])) for row in rows]
+        labelled = first[0].endswith(":") or (
+            len(first) == 2 and first[0] and (figures[0] or sum(figures) < max(3, len(rows) - 1))
+        )
         return pipe_table([[], *rows] if labelled and not _is_bold(block.rows[0]) else rows)
 
     def _joined(self, lines: list[Run]) -> str:
         texts = [line.text for line in lines]
         continued = [self._vocabulary.continued(*pair) for pair in pairwise(texts)]
-        return with_whole_ligatures(visible("".join(continued + texts[-1:])))
+        return with_whole_ligatures(visible(_LEADER.sub(" … ", "".join(continued + texts[-1:]))))
 
     def _is_heading(self, block: _Block) -> bool:
         first, last = block.lines[0], block.lines[-1]

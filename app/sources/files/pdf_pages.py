@@ -14,6 +14,7 @@ import pypdfium2.raw as pdfium
 # PDFium puts a mark of its own for a hyphen at the end of a line, and no break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
 _HYPHEN = str.maketrans("\x02\ufffe", "--")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi\b|cmbx|sfbx")
 _MONOSPACED = re.compile(rb"(?i)mono(?!type)|monl|courier|consol|menlo|cm(?:sl)?tt|sftt|txtt|t1xtt")
 _THICKEST_RULE = 3  # points
@@ -28,6 +29,7 @@ class Run:
     right: float
     y: float
     size: float
+    word_lefts: list[float] = field(default_factory=list)
     bold: bool = False
     monospaced: bool = False
 
@@ -76,6 +78,8 @@ class _Reader:
         self._cos, self._sin = math.cos(math.radians(self._angle)), math.sin(math.radians(self._angle))
         _, top, _, bottom = self._upright(*page.get_bbox())
         self._page = Page(top, bottom)
+        self._dots = Rules()  # a browser draws its bullets as shapes
+        self._has_spaces = False
 
     def read(self) -> Page:
         self._read_drawing()
@@ -83,6 +87,9 @@ class _Reader:
         if len(text) != self._count:  # the text leaves some characters out, so its offsets would be wrong
             codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(self._count))
             text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        # TeX draws no spaces: PDFium makes them all up.
+        spaces = [space.start() for space in re.finditer(" ", text[:600])]
+        self._has_spaces = sum(map(self._is_drawn, spaces)) > len(spaces) / 10
         run, first, last = None, 0, 0
         for word in _WORD.finditer(text):
             start, end = word.span()
@@ -93,6 +100,7 @@ class _Reader:
             if run and self._goes_on(run, left, y, last, start):
                 if not (written.isdigit() and run.y - y > 0.2 * run.size):  # a footnote's mark
                     run.text += " " + written
+                    run.word_lefts.append(left)
             else:
                 self._finish(run, first, last)
                 size, angle = self._size_and_angle(end - 1)
@@ -100,7 +108,7 @@ class _Reader:
                     self._page.sideways += [written] * ((angle - self._angle) % 90 == 0)
                     run = None
                     continue
-                run, first = Run(written, left, left, y, size), start
+                run, first = Run(written, left, left, y, size, [left]), start
             last = end - 1
             box = self._box
             pdfium.FPDFText_GetLooseCharBox(self._handle, last, box)
@@ -114,22 +122,22 @@ class _Reader:
         gap = (left - run.right) / run.size
         if abs(y - run.y) > 0.6 * run.size or gap < -1:
             return False
+        if gap < 0.3:
+            return True
         if self._page.down and self._page.down.between(run.right - 1, left + 1, y - 0.3 * run.size):
             return False
-        if gap < 0.9:
-            return True
         # A justified line stretches its spaces, while the gap between cells is a move of the pen.
-        return (
-            start == last + 2
-            and gap < 4
-            and self._object(last) == self._object(start)
-            and self._is_space(last + 1)
+        if gap < 0.34 or not self._has_spaces:
+            return gap < 0.9
+        spaced = any(map(self._is_drawn, range(last + 1, start)))
+        return spaced and (
+            gap < 0.9 or (start == last + 2 and gap < 4 and self._object(last) == self._object(start))
         )
 
     def _object(self, index: int) -> bytes:
         return bytes(pdfium.FPDFText_GetTextObject(self._handle, index))
 
-    def _is_space(self, index: int) -> bool:
+    def _is_drawn(self, index: int) -> bool:
         return not pdfium.FPDFText_IsGenerated(self._handle, index)
 
     def _finish(self, run: Run | None, first: int, last: int) -> None:
@@ -141,6 +149,8 @@ class _Reader:
         run.monospaced = bool(fonts) and all(map(_MONOSPACED.search, fonts))
         run.size = max(run.size, self._size_and_angle(last)[0])
         run.text = run.text.translate(_HYPHEN)
+        if self._dots.between(run.y - 0.6 * run.size, run.y, run.left):
+            run.text = "• " + run.text
         self._page.runs.append(run)
 
     def _with_superscripts(self, word: str, start: int, y: float) -> tuple[str, float]:
@@ -156,9 +166,10 @@ class _Reader:
         base, mark = word[: raised.index(True)], word[raised.index(True) :]
         if not re.fullmatch(r"[-−]?[\d,]+", mark):
             return word, y
-        return (
-            f"{base}^{mark}" if base[-1].isdigit() else word if len(base) < 3 and base.isalpha() else base
-        ), y
+        if base[-1].isdigit():
+            return f"{base}^{mark}", y
+        is_unit = len(base) < 3 and base.isalpha()
+        return base + mark.translate(_RAISED) * is_unit, y
 
     def _origin(self, index: int) -> tuple[float, float]:
         pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
@@ -189,6 +200,8 @@ class _Reader:
             left, top, right, bottom = self._upright(*(bound.value for bound in bounds))
             if kind != pdfium.FPDF_PAGEOBJ_PATH:
                 page.has_picture |= bottom - top > (page.bottom - page.top) / 3
+            elif 2 < right - left < 8 and abs(bottom - top - right + left) < 0.5:
+                self._dots.append(Rule((top + bottom) / 2, right + 2, right + 16))
             elif bottom - top < _THICKEST_RULE:
                 page.across.append(Rule((top + bottom) / 2, left, right))
             elif right - left < _THICKEST_RULE:
@@ -198,6 +211,7 @@ class _Reader:
                 page.down += [Rule(left, top, bottom), Rule(right, top, bottom)]
         page.across.sort()
         page.down.sort()
+        self._dots.sort()
 
     def _shapes(self) -> Iterator[tuple[Any, int]]:
         handle = self._source.raw

@@ -5,7 +5,7 @@ kept, and positions only tell what stands side by side.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -17,6 +17,7 @@ _Column = tuple[float, float]
 
 _MARKER = re.compile(r"[^\w$€£%#]|o|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]|\[\w{1,8}\]")
 _NUMBERING = re.compile(r"(?:[A-Z]|\d{1,3})(?:\.\d{1,2})+\.?")
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)\W{0,2}\d[\d,. ]*\W{0,2}")
 _TALLEST_ROW = 15  # lines; what is taller, with no rule down it, is a page in columns
 
 
@@ -38,13 +39,22 @@ class _Band:
 
     @cached_property
     def columns(self) -> list[_Column]:
-        found: list[_Column] = []
-        for left, right in sorted((run.left, run.right) for run in self.runs):
-            if found and left <= found[-1][1]:
-                left, earlier = found.pop()
-                right = max(right, earlier)
-            found.append((left, right))
-        return found
+        return _covered(self.runs)
+
+    @property
+    def bold(self) -> bool:
+        return all(run.bold for run in self.runs)
+
+
+def _covered(runs: Iterable[Run]) -> list[_Column]:
+    """Returns the stretches of the page's width that the runs cover."""
+    found: list[_Column] = []
+    for left, right in sorted((run.left, run.right) for run in runs):
+        if found and left <= found[-1][1]:
+            left, earlier = found.pop()
+            right = max(right, earlier)
+        found.append((left, right))
+    return found
 
 
 def tables_and_lines(page: Page) -> Iterator[Table | Run]:
@@ -82,25 +92,32 @@ def _read(runs: list[Run], page: Page) -> Iterator[Table | Run]:
 
 def _bands(runs: list[Run]) -> list[_Band]:
     bands: list[_Band] = []
+    lowest: list[float] = []  # how far down each band, or one before it, reaches
     for run in runs:
         top, bottom = run.y - 0.75 * run.size, run.y + 0.1 * run.size
         first = place = len(bands)
-        while place and bands[place - 1].bottom > top:
+        while place and lowest[place - 1] > top:
             place -= 1
-            first = place if bands[place].top < bottom else first
+            first = place if bands[place].top < bottom and top < bands[place].bottom else first
         bands.append(_Band([run], top, bottom))
         band = bands[first]
         for other in bands[first + 1 :]:
             band.runs += other.runs
             band.top, band.bottom = min(band.top, other.top), max(band.bottom, other.bottom)
         del bands[first + 1 :]
+        lowest[first:] = [max([band.bottom, *lowest[:first][-1:]])]
     return bands
 
 
 def _is_row(band: _Band, page: Page) -> bool:
     if len(band.runs) < 2 or len(band.columns) < 2:
         return False
-    return band.bottom - band.top < _TALLEST_ROW * 1.2 * band.size or _is_boxed(band, page)
+    if band.bottom - band.top < _TALLEST_ROW * 1.2 * band.size:
+        return True
+    gutter = band.columns[0][1], band.columns[1][0]
+    return all(page.down.between(*gutter, run.y - 0.3 * run.size) for run in band.runs) and _is_boxed(
+        band, page
+    )
 
 
 def _is_boxed(band: _Band, page: Page) -> bool:
@@ -123,6 +140,9 @@ def _end_of_table(bands: list[_Band], start: int, page: Page) -> int:
         if gap < 0 or (not boxed and (gap > 2.6 or band.size > 1.15 * above.size)):
             break
         if _is_row(band, page):
+            begins = band.bold and not above.bold and len(band.columns) > 1
+            if begins and not any(_FIGURE.fullmatch(run.text) for run in band.runs):  # a header, not a sum
+                break
             end, columns = place + 1, max(band.columns, columns, key=len)
         elif boxed or (end == place and gap < 0.7 and band.columns[0][0] > columns[0][1]):
             end = place + 1  # the further lines of a cell
@@ -136,7 +156,10 @@ def _overlapped(columns: list[_Column], left: float, right: float) -> list[int]:
 
 
 def _table(bands: list[_Band], page: Page) -> Table | None:
-    columns: list[_Column] = []
+    most = max(len(band.columns) for band in bands)
+    columns = _covered(run for band in bands if len(band.columns) == most for run in band.runs)
+    if len(columns) < most:
+        columns = []
     for band in sorted(bands, key=lambda band: -len(band.columns)):
         for left, right in band.columns:
             places = _overlapped(columns, left, right)
@@ -144,6 +167,9 @@ def _table(bands: list[_Band], page: Page) -> Table | None:
                 known = columns.pop(places[0]) if places else (left, right)
                 columns = sorted([*columns, (min(left, known[0]), max(right, known[1]))])
     columns = _without_split_columns(columns, bands, page)
+    bands = [
+        replace(band, runs=[part for run in band.runs for part in _parted(run, columns)]) for band in bands
+    ]
     runs = [(run, _overlapped(columns, run.left, run.right)) for band in bands for run in band.runs]
     rows = _ruled_rows(runs, columns, bands, page) or _aligned_rows(columns, bands)
     filled = sum(sum(map(bool, row)) > 1 for row in rows)
@@ -151,18 +177,33 @@ def _table(bands: list[_Band], page: Page) -> Table | None:
     return Table(rows) if filled > 1 and spanning <= len(runs) / 5 else None
 
 
+def _parted(run: Run, columns: list[_Column]) -> Iterator[Run]:
+    """Cells that nearly touch were taken for one run. A word at the very start of a column begins a cell."""
+    words = run.text.split(" ")
+    if len(words) != len(run.word_lefts) or len(_overlapped(columns, run.left, run.right)) < 2:
+        yield run
+        return
+    cuts = [
+        at
+        for at, left in enumerate(run.word_lefts)
+        if not at or any(abs(left - each[0]) < 0.5 for each in columns)
+    ]
+    for start, end in pairwise([*cuts, len(words)]):
+        right = run.word_lefts[end] - 1 if end < len(words) else run.right
+        yield replace(run, text=" ".join(words[start:end]), left=run.word_lefts[start], right=right)
+
+
 def _without_split_columns(columns: list[_Column], bands: list[_Band], page: Page) -> list[_Column]:
     """A centred header may miss its column's short figures. Neighbours that no row both fills are one."""
     used = [{place for part in band.columns for place in _overlapped(columns, *part)} for band in bands]
-    found = columns[:1]
+    found, first = columns[:1], 0
     for place, (before, column) in enumerate(pairwise(columns), 1):
         ruled = page.down.between(before[1], column[0], bands[-1].runs[0].y - 2)
-        if (
-            ruled
-            or any({place - 1, place} <= row for row in used)
-            or (len(found) > 1 and found[-1] != before)
-        ):
+        shared = sum(place in row and not row.isdisjoint(range(first, place)) for row in used)
+        # In a box, a few shared rows are only the wide spaces of justified text.
+        if ruled or shared > (len(bands) / 3 if _is_boxed(bands[-1], page) else 0):
             found.append(column)
+            first = place
         else:
             found[-1] = (found[-1][0], column[1])
     return found
@@ -183,13 +224,13 @@ def _ruled_rows(
     if len(tops) < 0.7 * starts or (len(tops) < starts and len(tops) < 4) or len(tops) < 2:
         return None
     rows: list[list[list[Run]]] = [[[] for _ in columns]]
+    # Outside a box, a short rule only underlines a sum or a header.
+    boxed = [_is_boxed(bands[0], page) and page.across.between(heights[0], heights[-1], x) for x in middles]
     for top in tops[1:]:
         above = heights[heights.index(top) - 1]
         parted = (page.across.between(above, top, x) for x in middles)
-        boxed = bool(page.down)  # otherwise a short rule only underlines a sum or a header
-        rows.append(
-            [[] if apart or not boxed else cell for apart, cell in zip(parted, rows[-1], strict=True)]
-        )
+        cells = zip(boxed, parted, rows[-1], strict=True)
+        rows.append([cell if box and not apart else [] for box, apart, cell in cells])
     for run, places in runs:
         row = rows[sum(top <= run.y - 0.3 * run.size for top in tops) - 1]
         for place in _spanned(run, places, columns, page):
