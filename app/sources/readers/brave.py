@@ -1,4 +1,4 @@
-"""Brave's web, news and video search. Its `summarizer` is a model's, and is not read."""
+"""Brave's web, news and video search, and its LLM context. Its `summarizer` is a model's, and is not read."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from app.sources.readers.reading import (
     as_text,
     excerpts,
     hit,
+    located,
     objects,
 )
 
@@ -18,13 +19,26 @@ _SECTIONS = ("web", "news", "infobox", "faq", "discussions", "videos", "location
 
 
 def recognises(body: Json) -> bool:
-    if body.get("type") in ("search", "news", "videos"):
+    if body.get("type") in ("search", "news", "videos") or "generic" in as_object(body.get("grounding")):
         return True
     return any("results" in as_object(body.get(section)) for section in _SECTIONS)
 
 
 def read(body: Json) -> Reading:
+    if grounding := as_object(body.get("grounding")):
+        found = located(grounding, ("generic", "poi", "map"))
+        return Reading(
+            [_context(f"/grounding{at}", result, as_object(body.get("sources"))) for at, result in found]
+        )
     return Reading([_hit(pointer, result) for pointer, result in _results(body)])
+
+
+def _context(pointer: str, result: Json, sources: Json) -> Hit:
+    # `age` spells one day in several ways, the first of them in full.
+    ages = as_list(as_object(sources.get(as_text(result.get("url")))).get("age"))
+    text = excerpts(*as_list(result.get("snippets")))
+    title = result.get("title") or result.get("name")
+    return hit(pointer, url=result.get("url"), title=title, text=text, date=next(iter(ages), None))
 
 
 def _results(body: Json) -> Iterator[tuple[str, Json]]:

@@ -1,12 +1,17 @@
 """Exa's search, contents and answer. A `summary` or an `answer` is a model's, and is not read."""
 
-from app.sources.readers.reading import Json, Reading, as_list, as_text, excerpts, hit, objects
+from app.sources.readers.reading import Json, Reading, as_list, as_object, as_text, excerpts, hit, objects
 
 
 def recognises(body: Json) -> bool:
     if isinstance(body.get("results"), list):
-        return "requestId" in body or all("url" in result for result in objects(body["results"]))
-    return "answer" in body and any("url" in cited for cited in objects(body.get("citations")))
+        return (
+            "requestId" in body
+            or "statuses" in body
+            or all("url" in result for result in objects(body["results"]))
+        )
+    cited = body.get("citations")
+    return "answer" in body and (cited == [] or any("url" in result for result in objects(cited)))
 
 
 def read(body: Json) -> Reading:
@@ -18,11 +23,17 @@ def read(body: Json) -> Reading:
                 url=result.get("url"),
                 title=result.get("title"),
                 text=_text(result),
-                date=result.get("publishedDate") or result.get("published_date"),
+                date=result.get("publishedDate") or result.get("published_date") or result.get("date"),
             )
             for place, result in enumerate(objects(body[key]))
-        ]
+        ],
+        [_failure(status) for status in objects(body.get("statuses")) if status.get("status") == "error"],
     )
+
+
+def _failure(status: Json) -> tuple[str, str]:
+    cause = as_text(as_object(status.get("error")).get("tag")) or "no reason is given"
+    return "source_skipped", f"Exa could not fetch {as_text(status.get('id'))[:200]}: {cause[:60]}."
 
 
 def _text(result: Json) -> str:

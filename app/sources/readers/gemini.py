@@ -115,7 +115,7 @@ def _supports(claimed: Sequence[Json], parts: Sequence[str], chunk_count: int) -
         chunks = tuple(index for index in indices if index is not None and index < chunk_count)
         if chunks and (place := _locate(segment, offset, encoded)):
             located.append((place, chunks))
-    characters = _in_characters(encoded, [byte for place, _ in located for byte in place])
+    characters = in_characters(encoded, [byte for place, _ in located for byte in place])
     for place, chunks in located:
         start, end = trimmed(text, characters[place.start], characters[place.end])
         if start < end:
@@ -136,7 +136,7 @@ def _locate(segment: Json, offset: int, encoded: bytes) -> Span | None:
     return None if nearest is None else Span(nearest, nearest + len(wanted))
 
 
-def _in_characters(encoded: bytes, offsets: Sequence[int]) -> dict[int, int]:
+def in_characters(encoded: bytes, offsets: Sequence[int]) -> dict[int, int]:
     """An offset inside a character moves to that character's end."""
     counts, done, count = {}, 0, 0
     for offset in sorted(offsets):

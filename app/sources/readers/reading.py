@@ -1,5 +1,6 @@
 """What every reader gives back, and the tolerant access to JSON that they share."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,6 +60,15 @@ def as_object(value: Any) -> Json:
 def objects(value: Any) -> list[Json]:
     """One for each entry, so that an entry of the wrong type keeps its place."""
     return [as_object(entry) for entry in as_list(value)]
+
+
+def located(holder: Json, sections: Iterable[str]) -> Iterator[tuple[str, Json]]:
+    """Yields each result with its pointer. A section is a list of results, or a single one."""
+    for name in sections:
+        if single := as_object(holder.get(name)):
+            yield f"/{name}", single
+        for place, result in enumerate(objects(holder.get(name))):
+            yield f"/{name}/{place}", result
 
 
 def hit(pointer: str, *, url: Any, title: Any, text: str, date: Any = None, site: Any = None) -> Hit:

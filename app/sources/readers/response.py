@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from app.errors import InvalidRequest
-from app.sources.readers import brave, exa, gemini, google, tavily
+from app.sources.readers import brave, elasticsearch, exa, gemini, google, replies, serper, tavily
 from app.sources.readers.reading import Json, ListTooLong, Reading, as_object, as_text, objects
 
 # Exa comes last, because it takes any list of results with addresses.
-_SEARCH_ENGINES = (google, brave, tavily, exa)
+_SEARCH_ENGINES = (google, brave, serper, elasticsearch, tavily, exa)
 
 
 def read_response(body: Any, pointer: str) -> Reading:
@@ -25,12 +25,15 @@ def _read(body: Any, pointer: str) -> Reading:
         reading = gemini.read(events, streamed=isinstance(body, list))
     elif engine := next((engine for engine in _SEARCH_ENGINES if engine.recognises(as_object(body))), None):
         reading = engine.read(body)
+    elif read := replies.reader_of(as_object(body)):
+        reading = read(body)
     elif errors or body == []:
         reading = Reading()
     else:
         raise InvalidRequest(
-            "This is not a response of Gemini, Google Custom Search, Tavily, Brave or Exa. Send the whole "
-            "body as it was returned, or put its results in `sources`.",
+            "This is not a response of Gemini, OpenAI, Anthropic, Perplexity, Google Custom Search, Serper, "
+            "Tavily, Brave, Exa, SearXNG or Elasticsearch. Send the whole body as it was returned, or put "
+            "its results in `sources`.",
             code="unknown_search_response",
             pointer=pointer,
         )
@@ -41,9 +44,12 @@ def _read(body: Any, pointer: str) -> Reading:
 
 
 def _error(body: Json) -> str | None:
-    error = body.get("error") or body.get("detail")
+    error = body.get("error") or body.get("detail") or ("statusCode" in body and body.get("message"))
     if not error:
         return None
     fields = as_object(error)
-    messages = (error, *(fields.get(name) for name in ("message", "detail", "error", "status", "code")))
+    messages = (
+        error,
+        *(fields.get(name) for name in ("message", "detail", "reason", "error", "status", "code")),
+    )
     return next(filter(None, map(as_text, messages)), "the provider gave no reason.")[:300]
