@@ -28,7 +28,7 @@ from app.run import Run
 from app.sources.collect import collect
 from app.sources.passages import passages
 from app.sources.planted import without_orders
-from app.sources.schemas import SourceInput
+from app.sources.schemas import EarlierSource
 
 _NO_ANSWER = "The sources do not answer this query."
 _NO_SOURCES = "There are no sources to answer this query from."
@@ -53,7 +53,7 @@ class _Reading:
     def __init__(self, request: AnswerRequest, run: Run, inherited: Sequence[SourceText]) -> None:
         self._request, self._run = request, run
         self.question = read_question(request.query)
-        earlier = [SourceInput.model_validate(source.model_dump(mode="json")) for source in inherited]
+        earlier = [EarlierSource.model_validate(source.model_dump(mode="json")) for source in inherited]
         found = collect(
             request.sources, request.search_responses, earlier, settings=run.settings, warn=run.warn
         )

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app.checks.schemas import CheckRequest, CheckResult, CitationFault
 from app.grounding.schemas import Basis, Citation, CitedText, Claim, Evidence, Segment, SourceText, Verdict
-from app.sources.schemas import SourceInput
+from app.sources.schemas import AnySource
 from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output
 
 # Programs import the classes of checks and cited texts from here too.
@@ -43,10 +43,10 @@ class AnswerRequest(JobRequest):
 
     query: NonBlank
     """The question."""
-    sources: list[SourceInput] = Field(default_factory=list)
-    """Texts or fetched pages to answer from."""
+    sources: list[AnySource] = Field(default_factory=list)
+    """Texts, pages, files or JSON values to answer from."""
     search_responses: list[dict[str, Any] | list[dict[str, Any]]] = Field(default_factory=list)
-    """One body for each search round, as Gemini, Google Custom Search, Tavily, Brave or Exa returned it."""
+    """One body for each search round, as a search engine or a model with web search returned it."""
     previous_answer_id: str | None = None
     """An earlier answer, whose sources are added to these."""
     unsupported: Annotated[Literal["drop", "flag"], AnySpelling] = "drop"

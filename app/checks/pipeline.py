@@ -18,6 +18,7 @@ from app.llm.setup import choose_judge
 from app.run import Run
 from app.settings import Settings
 from app.sources import collect
+from app.sources.displayed import Displayed
 from app.sources.source import Source
 from app.text.sentences import Span
 from app.wire import enforce_limit
@@ -35,6 +36,7 @@ def validate(request: CheckRequest, settings: Settings, model: str | None = None
 async def check(request: CheckRequest, run: Run) -> CheckResult:
     _require_model(request, bool(run.judge or run.writer))
     await run.progress("reading")
+    collect.cleaned_json(request.claims or request.text, "/claims" if request.claims else "/text", run.warn)
     pieces = await asyncio.to_thread(_pieces, request, run.settings)
     collected = await asyncio.to_thread(
         collect.collect, request.sources, settings=run.settings, warn=run.warn
@@ -86,6 +88,7 @@ def _pieces(request: CheckRequest, settings: Settings) -> list[Piece]:
 
     texts = [text.removeprefix("\ufeff") for text in request.claims or [request.text or ""]]
     enforce(sum(map(len, texts)), "characters", "max_draft_characters")
+    texts = [Displayed(text).text for text in texts]
     if request.claims:
         enforce(len(texts), "claims", "max_claims")
         return [piece for text in texts for piece in ("\n\n", whole_claim(text))][1:]
@@ -110,7 +113,7 @@ def _in_place(
     pieces: list[Piece], findings: list[Finding], request: CheckRequest, local: LocalChecker, run: Run
 ) -> Iterator[tuple[str | Finding, tuple[int, ...]]]:
     """Each piece as it is returned, with the markers that the caller gave it."""
-    in_order, shift = iter(findings), (request.text or "").startswith("\ufeff")
+    in_order, displayed = iter(findings), Displayed(request.text or "")
     for piece in pieces:
         markers = piece.markers if isinstance(piece, MarkedClaim) else ()
         parts: list[str | Finding]
@@ -124,7 +127,7 @@ def _in_place(
             parts = [piece]
         for part in parts:
             if isinstance(part, Finding) and part.place:
-                part = replace(part, place=Span(part.place.start + shift, part.place.end + shift))
+                part = replace(part, place=displayed.original(part.place))
             yield part, markers
 
 

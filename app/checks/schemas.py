@@ -5,14 +5,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from app.grounding.schemas import CitedText
-from app.sources.schemas import SourceInput
+from app.sources.schemas import AnySource
 from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output
 
 
 class CheckRequest(JobRequest):
     """A text or a list of claims, and the sources to check it against."""
 
-    sources: list[SourceInput] = Field(default_factory=list)
+    lenient_fields = JobRequest.lenient_fields | {"text", "claims"}
+
+    sources: list[AnySource] = Field(default_factory=list)
     """What the claims should rest on."""
     text: NonBlank | None = None
     """Prose or Markdown, to be split into claims. `[N]` cites the Nth source."""

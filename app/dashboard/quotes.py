@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from app.grounding.schemas import CitedText, SourceText
+from app.sources.addresses import address_in
 
 _CONTEXT = 140
 
@@ -20,14 +21,21 @@ class QuotedSource:
     source: SourceText
     marker: int | None
     stretches: list[Stretch]
+    pages: list[int]  # those that are quoted
+
+    @property
+    def address(self) -> str | None:
+        """A path or other address that is no link."""
+        return None if self.source.url else address_in(self.source.metadata)
 
 
 def quoted_sources(result: CitedText) -> tuple[list[QuotedSource], list[QuotedSource]]:
     """Those that the text cites or quotes, in the order of their markers; then the others."""
-    quotes = defaultdict(list)
+    quotes, pages = defaultdict(list), defaultdict(set)
     for place, claim in enumerate(result.claims):
         for evidence in claim.evidence or claim.closest:
             quotes[evidence.source_id].append((evidence.start, evidence.end, place))
+            pages[evidence.source_id].add(evidence.page or 0)
     markers: dict[str, int] = {}
     for citation in result.citations:
         copies = [source_id for source_id in citation.source_ids if source_id in quotes]
@@ -36,7 +44,10 @@ def quoted_sources(result: CitedText) -> tuple[list[QuotedSource], list[QuotedSo
     others: list[QuotedSource] = []
     for source in result.sources:
         shown = QuotedSource(
-            source, markers.get(source.id), _stretches(source.text, quotes.get(source.id, []))
+            source,
+            markers.get(source.id),
+            _stretches(source.text, quotes.get(source.id, [])),
+            sorted(pages[source.id] - {0}),
         )
         (used if source.id in markers or source.id in quotes else others).append(shown)
     return sorted(used, key=lambda shown: shown.marker or len(markers) + 1), others

@@ -76,6 +76,7 @@ def _claim(finding: Finding, start: int, numbers: dict[str, int]) -> Claim:
             quote=quote.text,
             start=quote.start,
             end=quote.end,
+            page=quote.source.page_at(quote.start),
         )
         for quote in dict.fromkeys(finding.quotes)
     ]
@@ -91,7 +92,13 @@ def _claim(finding: Finding, start: int, numbers: dict[str, int]) -> Claim:
         reason=finding.reason or None,
         spans=[TextSpan(start=start + span.start, end=start + span.end) for span in finding.spans],
         closest=[
-            NearestPassage(source_id=quote.source.id, quote=quote.text, start=quote.start, end=quote.end)
+            NearestPassage(
+                source_id=quote.source.id,
+                quote=quote.text,
+                start=quote.start,
+                end=quote.end,
+                page=quote.source.page_at(quote.start),
+            )
             for quote in dict.fromkeys(() if evidence else finding.closest)
         ],
         input_start=finding.place and finding.place.start,
@@ -103,8 +110,9 @@ def _citation(
     number: int, copies: list[Source], quotes: list[Quote], relevance: Mapping[str, float]
 ) -> Citation:
     ids = [source.id for source in copies]
-    quoted = next((quote.text for quote in quotes if quote.source.id in ids), None)
-    snippet = quoted or next((source.text for source in copies if source.text), None)
+    quoted = next((quote for quote in quotes if quote.source.id in ids), None)
+    holders = [quoted.source, *copies] if quoted else copies
+    snippet = (quoted and quoted.text) or next((source.text for source in copies if source.text), None)
     if snippet and len(snippet) > _SNIPPET_CHARACTERS:
         snippet = snippet[:_SNIPPET_CHARACTERS].rstrip() + "…"
     scores = [relevance[source_id] for source_id in ids if source_id in relevance]
@@ -118,4 +126,5 @@ def _citation(
         snippet=snippet,
         relevance_score=round(max(scores), 3) if scores else None,
         source_ids=ids,
+        metadata=next((source.metadata for source in holders if source.metadata is not None), None),
     )

@@ -17,6 +17,7 @@ from app.reports.blocks import (
     Tone,
 )
 from app.reports.commonmark import read_inline, read_markdown
+from app.sources.addresses import address_in
 from app.text.escape import one_line
 
 _MARKUP = re.compile(r"(\]\([^)]*\)?|\\.|&#?\w+;|(?<!\w)_+|_+(?!\w)|[*`~|[\]<>\n]+)")
@@ -42,7 +43,9 @@ def marked_text(result: CitedText) -> list[Block]:
 
 def source_name(source: Citation | SourceText) -> str:
     source_id = source.source_ids[0] if isinstance(source, Citation) else source.id
-    return one_line(source.title or source.site or source.url or f"Source {source_id}")
+    return one_line(
+        source.title or source.site or source.url or address_in(source.metadata) or f"Source {source_id}"
+    )
 
 
 def markers(numbers: list[int], result: CitedText, claim: int | None = None) -> list[Inline]:
@@ -58,13 +61,16 @@ def listed(title: str, bullets: Bullets) -> list[Block]:
 
 
 def source_list(result: CitedText) -> list[Block]:
-    return listed("Sources", Bullets([_source(citation) for citation in result.citations], start=1))
+    return listed("Sources", Bullets([_source(citation, result) for citation in result.citations], start=1))
 
 
-def _source(citation: Citation) -> Group:
+def _source(citation: Citation, result: CitedText) -> Group:
     name = source_name(citation)
     lines = [Span(name, url=citation.url, bold=True)]
-    if (address := citation.url or citation.site) and address != name:
+    evidence = (found for claim in result.claims for found in claim.evidence)
+    if pages := sorted({found.page for found in evidence if found.page and found.citation == citation.index}):
+        lines.append(Span(f", page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}", "muted"))
+    if (address := citation.url or address_in(citation.metadata) or citation.site) and address != name:
         lines += [Span("\n"), Span(one_line(address), "accent", url=citation.url)]
     snippet = [Quote([Paragraph(one_line(citation.snippet))])] if citation.snippet else []
     return Group([Paragraph(lines), *snippet])
@@ -101,5 +107,6 @@ def _with_faults(claim: Claim) -> list[str | Inline]:
 
 def _quote(found: Evidence | NearestPassage, source: SourceText) -> Quote:
     origin = Span(source_name(source), "muted", url=source.url)
+    page = [Span(f", page {found.page}", "muted")] if found.page else []
     nearest = [Span("Nearest: ", "muted")] if isinstance(found, NearestPassage) else []
-    return Quote([Paragraph([*nearest, f"“{one_line(found.quote)}” — ", origin])])
+    return Quote([Paragraph([*nearest, f"“{one_line(found.quote)}” — ", origin, *page])])

@@ -1,7 +1,7 @@
 """A text whose claims have been checked and cited, as answers and checks return it."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -39,6 +39,8 @@ class Citation(Output):
     """From 0 to 1: how well it fits the query or, in a check, the claims that cite it."""
     source_ids: list[str]
     """The sources behind it: more than one when duplicates were merged."""
+    metadata: dict[str, Any] | None = None
+    """The caller's own object, from the source that is quoted."""
 
 
 class Evidence(Output):
@@ -54,6 +56,8 @@ class Evidence(Output):
     """Where the quote begins, in code points."""
     end: int
     """Where the quote ends."""
+    page: int | None = None
+    """In a file with pages, the one that it begins on, counted from 1."""
 
 
 class TextSpan(Output):
@@ -76,6 +80,8 @@ class NearestPassage(Output):
     """Where the quote begins, in code points."""
     end: int
     """Where the quote ends."""
+    page: int | None = None
+    """In a file with pages, the one that it begins on, counted from 1."""
 
 
 class Claim(Output):
@@ -128,6 +134,10 @@ class SourceText(Output):
     """From 0 to 1: the caller's figure, or else the domain heuristic's."""
     duplicate_of: str | None
     """The id of an earlier source with the same address or content."""
+    metadata: dict[str, Any] | None = None
+    """The caller's own object."""
+    page_starts: list[int] = Field(default_factory=list)
+    """For a file with pages, where each begins in `text`."""
 
 
 class CitedText(Output):

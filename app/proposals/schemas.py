@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from app.sources.schemas import SourceInput
+from app.sources.schemas import AnySource
 from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output, letters_of
 
 Instrument = Annotated[Literal["stocks", "options", "futures", "forex", "crypto"], AnySpelling]
@@ -31,9 +31,9 @@ class ProposalRequest(JobRequest):
     """What is to be proposed."""
     research_plan: Notes | None = None
     """How the idea was researched, as text or any JSON."""
-    web_search_results: list[SourceInput] = Field(default_factory=list)
+    web_search_results: list[AnySource] = Field(default_factory=list)
     """Findings about the idea as a whole."""
-    component_research_results: dict[str, list[SourceInput]] = Field(default_factory=dict)
+    component_research_results: dict[str, list[AnySource]] = Field(default_factory=dict)
     """Findings about its parts, by the part's name."""
     prior_art_results: Notes | None = None
     """Earlier work, as text or any JSON. The proposal is to say how it differs."""

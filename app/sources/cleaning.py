@@ -5,21 +5,15 @@ import html
 import io
 import json
 import re
-import unicodedata
 from contextlib import suppress
 from html.entities import html5
 
+from app.sources.displayed import visible
 from app.sources.extracted import mended
 from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
 from app.sources.markup import HEADINGS, as_markdown, parse
 
-_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
-_LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_INVISIBLE = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufdd0\ufeff"
-    r"\ud800-\udfff]"
-)
 _SOFT_BREAK = re.compile(r"\xad *\r?\n *(?=\w)")
 _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")
 _TYPEWRITER_QUOTES = re.compile(r"(?<!\S)`` ([^`\n]{1,600}?) ''")
@@ -120,12 +114,6 @@ def _clean_once(text: str) -> str:
         cleaned = _close_gaps(cleaned)
     pieces = iter(code)
     return re.sub("\x00", lambda _: next(pieces), cleaned)
-
-
-def visible(text: str) -> str:
-    """Returns the text without control characters, and with accents composed."""
-    text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
 
 
 def _without_hidden(text: str) -> str:

@@ -10,8 +10,9 @@ from app.preemption import preemption_point
 from app.settings import Settings
 from app.sources.addresses import address_in, is_web_address, publisher_of, web_url
 from app.sources.authority import Authority, load_authority
-from app.sources.cleaning import clean_line, clean_text, visible
+from app.sources.cleaning import clean_line, clean_text
 from app.sources.dates import read_date, without_leading_date
+from app.sources.displayed import visible
 from app.sources.duplicates import link_duplicates
 from app.sources.files.document import Document, Unreadable
 from app.sources.files.reading import read_files

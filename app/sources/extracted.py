@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
 
+from app.sources.displayed import spelled_out
 from app.text.words import STOP_WORDS
 
 _PAGE = (
@@ -18,8 +19,6 @@ PAGE_LABEL = re.compile(
 BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
 FIELD = re.compile(r"[A-Z][\w ()/-]{0,30}: |[\w.-]{1,40}(?:: | ?=)")
 
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_LIGATURE = re.compile("[ﬀ-ﬆ]")
 _LOOSE_LIGATURE = re.compile(
     r"[ﬀ-ﬆ]|f(?:(?<= f)(?:f[il]?|[il])(?![^\W\d])|(?<!\wf)[il](?= [a-z])|f[il](?= [a-z]))"
 )
@@ -102,7 +101,7 @@ def with_whole_ligatures(text: str) -> str:
         gap_before, gap_after = before != "" and text[start - 1] == " ", text[end : end + 1] == " "
         if not gap_before and not text[start - 1 : start].isalpha():
             before = ""
-        letters = _LIGATURES.get(found[0], found[0])
+        letters = spelled_out(found[0])
         for left, right in ((True, True), (False, True), (True, False)):
             joins_left, joins_right = left and gap_before, right and gap_after and after != ""
             word = before * (joins_left or not gap_before) + letters + after * (joins_right or not gap_after)
@@ -111,7 +110,7 @@ def with_whole_ligatures(text: str) -> str:
                 kept += [text[done : start - joins_left], letters]
                 done = end + joins_right
                 break
-    return _LIGATURE.sub(lambda found: _LIGATURES[found[0]], "".join(kept) + text[done:])
+    return spelled_out("".join(kept) + text[done:])
 
 
 def _unwrapped_text(text: str) -> str:

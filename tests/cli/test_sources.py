@@ -60,5 +60,14 @@ def test_a_text_is_checked_against_files(synthesis):
     ended = synthesis(
         "check", "-", *files, "--format", "json", stdin=reply.encode(), SYNTHESIS_MAX_BODY_BYTES="999"
     )
-    [claim] = json.loads(ended.out)["result"]["claims"]
-    assert (claim["verdict"], claim["evidence"][0]["source_id"]) == ("supported", "2")
+    result = json.loads(ended.out)["result"]
+    [claim], [citation] = result["claims"], result["citations"]
+    assert (claim["verdict"], {found["page"] for found in claim["evidence"]}) == ("supported", {1})
+    assert citation["metadata"] == {"source": str(SAMPLES / "handbook.pdf")}
+
+
+def test_an_answer_names_the_page_and_the_path_without_a_link(synthesis):
+    path = SAMPLES / "handbook.pdf"
+    ended = synthesis("answer", "When does the galley close?", "--source", path, "--format", "html")
+    assert all(words in ended.out for words in ("nine in the evening", "page 3", str(path)))
+    assert 'handbook.pdf"' not in ended.out

@@ -57,6 +57,8 @@ class _Comparison:
 
     def _schema(self, old, new, place, *, sent):
         """`sent` says that the client writes the value. Otherwise it reads it."""
+        if sent and "$ref" in old and {"$ref": old["$ref"]} in new.get("anyOf", ()):
+            new = {"$ref": old["$ref"]}  # it takes further forms too
         if "$ref" in old and "$ref" in new:
             if (pair := (old["$ref"], new["$ref"], sent)) in self._compared:
                 return

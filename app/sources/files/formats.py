@@ -10,7 +10,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from app.sources.cleaning import clean_line, clean_text, visible
+from app.sources.cleaning import clean_line, clean_text
+from app.sources.displayed import visible
 from app.sources.files.document import OUT_OF_MEMORY, Document, Limits, Unreadable
 from app.sources.markup import as_markdown, parse
 from app.sources.readers.page import read_page

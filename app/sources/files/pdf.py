@@ -9,7 +9,7 @@ from typing import Literal
 
 import pypdfium2
 
-from app.sources.cleaning import visible
+from app.sources.displayed import visible
 from app.sources.extracted import FIELD, PAGE_LABEL, Vocabulary, is_unfinished, with_whole_ligatures
 from app.sources.files.document import Document, Limits, Unreadable
 from app.sources.files.pdf_pages import Page, Run, read_page

@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from typing import Any
 
-from app.sources.cleaning import visible
+from app.sources.displayed import visible
 from app.sources.files.document import Document, Limits
 from app.sources.markdown import pipe_table
 
