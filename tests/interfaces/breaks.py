@@ -57,8 +57,9 @@ class _Comparison:
 
     def _schema(self, old, new, place, *, sent):
         """`sent` says that the client writes the value. Otherwise it reads it."""
-        if sent and "$ref" in old and {"$ref": old["$ref"]} in new.get("anyOf", ()):
-            new = {"$ref": old["$ref"]}  # it takes further forms too
+        branch = old.get("anyOf", [old])[0]
+        if sent and "$ref" in branch and new.get("anyOf") == [branch, {"type": "string"}]:
+            old = new = branch  # a string may stand in the object's place
         if "$ref" in old and "$ref" in new:
             if (pair := (old["$ref"], new["$ref"], sent)) in self._compared:
                 return
