@@ -36,7 +36,9 @@ def diagnose(settings: Settings) -> None:
             verdict, finding = "ok", check()
         except Exception as error:
             verdict = "FAILED"
-            finding = error.detail if isinstance(error, SynthesisError) else repr(error)
+            finding = (
+                error.detail if isinstance(error, SynthesisError) else f"{type(error).__name__}: {error}"
+            )
             failed.append(part)
         print(f"{verdict:7}", one_line(f"{part}: {finding}"), flush=True)
     if failed:
