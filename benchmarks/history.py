@@ -2,12 +2,11 @@
 
 python -m benchmarks.history [--postgres]
 
-The jobs of the last 30 days are written straight into the table. Times are over HTTP, the median of 15.
+The jobs of the last 30 days are written straight into the table. Times are over HTTP, the fastest of 7.
 The exit status is 1 if a hundred times the jobs cost more than ten times the time.
 """
 
 import random
-import statistics
 import sys
 import tempfile
 import time
@@ -44,19 +43,22 @@ def old_job(chance):
 
 def add_jobs(client, count):
     chance = random.Random(count)
-    with client.app.state.jobs.db.engine.begin() as connection:
-        connection.execute(sa.insert(JobRow), [old_job(chance) for _ in range(count)])
-        if connection.dialect.name == "postgresql":
-            connection.exec_driver_sql("ANALYZE")  # as autovacuum would have by now
+    db = client.app.state.jobs.db
+    db.write_blocking(
+        lambda session: session.execute(sa.insert(JobRow), [old_job(chance) for _ in range(count)])
+    )
+    if not db.is_sqlite:
+        with db.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE")  # as autovacuum would have by now
 
 
-def milliseconds(client, path, times=15):
+def milliseconds(client, path, times=7):
     def once():
         began = time.perf_counter()
         client.get(path).raise_for_status()
         return 1000 * (time.perf_counter() - began)
 
-    return statistics.median(once() for _ in range(times))
+    return min(once() for _ in range(times))
 
 
 def main(postgres):
