@@ -63,7 +63,9 @@ def source(case, size):
 
 def cpu_seconds(action):
     def spent():
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        return sum(
+            sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        )
 
     before = spent()
     action()
@@ -75,7 +77,9 @@ def checked(case, size):
     settings = Settings()
     run = Run(settings, Judges(settings))
     asyncio.run(check(CheckRequest(text=CLAIM, sources=[source(case, 1_000)]), run))
-    request = CheckRequest(text=CLAIM, sources=[source(case, size), "A second source, to be compared with it."])
+    request = CheckRequest(
+        text=CLAIM, sources=[source(case, size), "A second source, to be compared with it."]
+    )
     seconds = cpu_seconds(lambda: asyncio.run(check(request, run)))
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

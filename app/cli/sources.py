@@ -66,7 +66,7 @@ def _request(kind: str, argument: str, settings: Settings) -> dict[str, Any]:
 
 def _text(name: str, data: bytes, settings: Settings) -> str:
     if not name.lower().endswith((".pdf", ".docx", ".html", ".htm")):
-        return decoded(data)
+        return decoded(data)[0]
     [outcome] = read_files([SourceFile(**_encoded(name, data))], settings)
     if isinstance(outcome, Unreadable):
         raise outcome

@@ -1,11 +1,7 @@
 """Removes what a reader of the page would not have seen. Code, and text that is clean, stay as they are."""
 
-import csv
 import html
-import io
-import json
 import re
-from contextlib import suppress
 from html.entities import html5
 
 from app.sources.displayed import visible
@@ -13,6 +9,8 @@ from app.sources.extracted import mended
 from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
 from app.sources.markup import HEADINGS, as_markdown, parse
+from app.sources.records import is_json
+from app.sources.tables import tables
 
 _SOFT_BREAK = re.compile(r"\xad *\r?\n *(?=\w)")
 _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")
@@ -37,7 +35,9 @@ _MOST_PASSES = 6
 
 def clean_text(text: str) -> str:
     data = visible(text)
-    if _is_json(data) or _is_delimited(data):
+    if is_json(data.strip()):
+        return data.strip()
+    if _is_delimited(data):
         return data.strip("\n ")
     # Page breaks and soft hyphens are invisible, but show where a sentence or a word goes on.
     pages = (visible(page) for page in _SOFT_BREAK.sub("", text).split("\f"))
@@ -57,28 +57,13 @@ def clean_line(text: str | None) -> str | None:
     return " ".join(visible(plain).split()) or None
 
 
-def _is_json(text: str) -> bool:
-    """True for JSON Lines too."""
-    if not text.lstrip().startswith(("{", "[")):
-        return False
-    for values in ([text], text.strip().split("\n")):
-        with suppress(ValueError, RecursionError):
-            if all(isinstance(json.loads(value), dict | list) for value in values):
-                return True
-    return False
-
-
 def _is_delimited(text: str) -> bool:
-    """True when the first lines have as many fields each, parted as prose never is."""
-    head = text.lstrip("\n ")[:20_000]
-    for delimiter in "\t;,":
-        if re.search(rf"{delimiter}[^ \n]", head.partition("\n")[0]):
-            rows = [row for row in csv.reader(io.StringIO(head), delimiter=delimiter) if row]
-            rows = rows[:-1] if len(text) > 20_000 else rows
-            is_header = len(rows) > 1 and all(len(name) <= 80 and "<" not in name for name in rows[0])
-            if is_header and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
-                return True
-    return False
+    """True if the text opens with CSV or the like, perhaps under a title."""
+    head = text[:20_000]
+    found = [
+        table for table in tables(head) if table.header and not re.search("[|<]", table.header.span.of(head))
+    ]
+    return sum(table.span.end - table.span.start for table in found) > len(head) / 2
 
 
 def _with_tables_and_lists(text: str) -> str:

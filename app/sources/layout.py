@@ -14,6 +14,10 @@ _HEADING = re.compile(r"#{1,6} +(?=\S)")
 _TABLE_RULE = re.compile(r"[-|: \t]+")
 _PARAGRAPH = re.compile(r"(?:\S[^\n]*+\n?[^\S\n]*+)++")
 _LINE = re.compile(r"\S[^\n]*")
+# A dump of this many short lines is read a few lines at a time, so that its cost follows its size.
+_SHORT_LINES = re.compile(r"(?m)^(?:[^\n]{0,20}+\n)++")
+_MOST_SHORT_LINES = 1_000
+_FEW_LINES = re.compile(r"(?s)\S.{0,80}(?=\n)")
 _WRAPPED_WIDTHS = range(45, 121)
 
 
@@ -50,6 +54,17 @@ def _end_of_run_in_title(text: str) -> int:
 
 
 def _text_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    for run in _SHORT_LINES.finditer(text, start, end):
+        if run[0].count("\n") > _MOST_SHORT_LINES:
+            yield from _paragraphs(text, start, run.start())
+            yield from (
+                Block("row", trimmed(text, *few.span())) for few in _FEW_LINES.finditer(text, *run.span())
+            )
+            start = run.end()
+    yield from _paragraphs(text, start, end)
+
+
+def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
     for paragraph in _PARAGRAPH.finditer(text, start, end):
         lines = [trimmed(text, *line.span()) for line in _LINE.finditer(text, *paragraph.span())]
         for read, run in groupby(lines, lambda line: _reader_of(line.of(text))):

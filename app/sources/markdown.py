@@ -37,12 +37,16 @@ _EMPTY_LINE = re.compile(r"(?m)^ {0,8}(?:[-*_=]{3,}|[*+-]|#{1,6}) *$")
 def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     """Returns the rows as a Markdown table, with the first as its header and without the empty ones."""
     width = max(map(len, rows))
+    # One very long row must not widen thousands of short ones.
+    padded = width if width * len(rows) <= 4 * sum(map(len, rows)) else 0
 
-    def line(row: Sequence[str]) -> str:
+    def line(row: Sequence[str], least: int) -> str:
         cells = [" ".join(cell.split()).replace("|", "\\|") for cell in row]
-        return f"| {' | '.join(cells + [''] * (width - len(row)))} |"
+        return f"| {' | '.join(cells + [''] * (least - len(row)))} |"
 
-    return "\n".join([line(rows[0]), "|" + "---|" * width, *(line(row) for row in rows[1:] if any(row))])
+    return "\n".join(
+        [line(rows[0], width), "|" + "---|" * width, *(line(row, padded) for row in rows[1:] if any(row))]
+    )
 
 
 def without_markdown(text: str) -> str:

@@ -6,13 +6,16 @@ from typing import Any
 from app.sources.markdown import pipe_table
 
 HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
+LINE_BREAK = "⏎"  # stands for <br> in a tree, since many of those take the extractor minutes
 
+_BR = re.compile(r"<br(?:\s[^<>]{0,200})?/?>", re.I)
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SPACE = re.compile(r"\s+")
 _BLOCKS = "p div section article blockquote dl table caption tr figure header footer aside"
-_LINES = "br dt dd td th"
+_LINES = "dt dd td th"
 _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n\n") | dict.fromkeys(_LINES.split(), "\n")
 _WIDEST_SPAN = 100
+_REPEATS_PER_CHARACTER = 10
 
 
 def parse(markup: str) -> tuple[Any, bool]:
@@ -22,7 +25,7 @@ def parse(markup: str) -> tuple[Any, bool]:
 
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     try:
-        tree = document_fromstring(markup.encode(errors="replace"), parser)
+        tree = document_fromstring(_BR.sub(LINE_BREAK, markup).encode(errors="replace"), parser)
     except etree.ParserError:
         return None, True
     _as_displayed(tree)
@@ -71,8 +74,15 @@ class _Writer:
         self._indents: list[str] = []  # of each open item's text
 
     def write(self, text: str | None) -> None:
+        first, *lines = (text or "").split(LINE_BREAK)
+        self._write(first)
+        for line in lines:
+            self._break("\n\n" if self.pending else "\n")
+            self._write(line)
+
+    def _write(self, text: str) -> None:
         if self.pending:
-            text = (text or "").lstrip(" ")
+            text = text.lstrip(" ")
         if not text:
             return
         if self.pending:
@@ -94,7 +104,7 @@ class _Writer:
         elif element.tag == "code":
             self.write("`")
         elif element.tag in _BREAKS:
-            self._break("\n\n" if element.tag == "br" and self.pending else _BREAKS[element.tag])
+            self._break(_BREAKS[element.tag])
 
     def close(self, element: Any) -> None:
         if element.tag in ("ul", "ol"):
@@ -119,7 +129,7 @@ class _Writer:
 
 def _whole_block(element: Any) -> str:
     if element.tag == "pre":
-        return f"```\n{element.text_content().strip(chr(10))}\n```"
+        return "```\n" + element.text_content().replace(LINE_BREAK, "\n").strip("\n") + "\n```"
     if element.tag in HEADINGS:
         title = _one_line(element)
         return title and f"{HEADINGS[element.tag]} {title}"
@@ -149,6 +159,7 @@ def _table(table: Any) -> str:
     if not depth and [cell.tag for cell in rows[0]] != ["th", "td"]:  # a label and its value are no header
         depth = 1
     width = max(map(len, grid))
+    depth = min(depth, 5)
     header = [
         " ".join(dict.fromkeys(row[column] for row in grid[:depth] if row[column:] and row[column]))
         for column in range(width)
@@ -159,12 +170,13 @@ def _table(table: Any) -> str:
 def _is_header(row: Any) -> bool:
     if row.getparent().tag == "thead":
         return True
-    return len(row) > 1 and all(cell.tag == "th" or not cell.text_content().strip() for cell in row)
+    return len(row) > 1 and all(cell.tag == "th" or not _one_line(cell) for cell in row)
 
 
 def _grid(rows: list[Any]) -> list[list[str]]:
     """Returns the cells' texts, with a cell that spans rows or columns repeated in each."""
     grid: list[dict[int, str]] = [{} for _ in rows]
+    room = 5_000
     for place, row in enumerate(rows):
         column = 0
         for cell in row.iterchildren("td", "th"):
@@ -173,7 +185,11 @@ def _grid(rows: list[Any]) -> list[list[str]]:
             across, down = (
                 min(_number(cell.get(name), 1) or 1, _WIDEST_SPAN) for name in ("colspan", "rowspan")
             )
-            spanned = dict.fromkeys(range(column, column + across), _one_line(cell))
+            text = _one_line(cell)
+            # Repeats are paid for by the cells' own size, or a small page could fill the memory.
+            room += _REPEATS_PER_CHARACTER * (len(text) + 3) - across * down * (len(text) + 3)
+            across, down = (across, down) if room > 0 else (1, 1)
+            spanned = dict.fromkeys(range(column, column + across), text)
             for cells in grid[place : place + down]:
                 cells.update(spanned)
     return [[cells.get(column, "") for column in range(max(cells, default=-1) + 1)] for cells in grid]
@@ -182,7 +198,7 @@ def _grid(rows: list[Any]) -> list[list[str]]:
 def _one_line(element: Any) -> str:
     for inner in element.iterdescendants("li", *_BREAKS):
         inner.text, inner.tail = f" {inner.text or ''}", f" {inner.tail or ''}"
-    return " ".join(element.text_content().split())
+    return " ".join(element.text_content().replace(LINE_BREAK, " ").split())
 
 
 def _number(attribute: str | None, default: int) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from app.sources.displayed import visible
 from app.sources.tables import WORDED, as_words
 from app.text.sentences import Span, sentence_spans
 
@@ -100,4 +101,4 @@ def _labels(path: list[_Container]) -> tuple[str, ...]:
 
 def _decoded(raw: str) -> str:
     text = _ESCAPE.sub(lambda escape: str(json.loads(f'"{escape[0]}"')), raw)
-    return " ".join(text.encode(errors="ignore").decode().replace("\0", "").split())
+    return " ".join((text if text == raw else visible(text)).split())

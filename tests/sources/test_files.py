@@ -1,5 +1,8 @@
 import base64
 import io
+import json
+import os
+import re
 import zipfile
 from datetime import datetime, time
 from pathlib import Path
@@ -142,6 +145,46 @@ def test_titles_notes_and_further_tables_of_a_sheet_stand_apart():
         "All in euros.",
         "| Ship | Seats |\n|---|---|\n| Tern | 240 |",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "codes"),
+    [("Ana 👩‍🔧 ✅", "utf-8", []), ("Tea is £3 – it’s “fine”.", "cp1252", ["encoding_assumed"])],
+)
+def test_a_short_text_is_decoded_and_a_guess_is_named(text, encoding, codes):
+    document = read_file("a.txt", text.encode(encoding), ROOMY)
+    assert (document.text, [code for code, _ in document.warnings]) == (text, codes)
+
+
+def test_json_is_read_as_people_edit_it():
+    data = b'```json\n// fares\n{"url": "http://a/,]", "fares": [4, 5,], // net\n}\n```'
+    assert json.loads(read_file("a.json", data, ROOMY).text) == {"url": "http://a/,]", "fares": [4, 5]}
+
+
+def test_a_row_of_units_joins_the_header():
+    data = b"```csv\nShip,Length,Seats\n,m,-\nTern,41,240\n```\n"
+    assert read_file("a.csv", data, ROOMY).text.startswith(
+        "| Ship | Length (m) | Seats |\n|---|---|---|\n| Tern"
+    )
+
+
+def test_a_typeset_manual_keeps_its_tables_sentences_and_pages():
+    manual = Path("/usr/share/doc/maint-guide/maint-guide.en.pdf")
+    if not manual.exists() and not os.environ.get("CI"):
+        pytest.skip("needs the Debian package maint-guide")
+    document = read_file(manual.name, manual.read_bytes(), ROOMY)
+    pages = [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(manual)]
+    assert len(document.page_starts) == len(pages)
+    assert "\n| Section | Description | Notes |\n|---|---|---|\n| 1 | User commands | Exec" in document.text
+    assert not re.search(r"Maintainers. Guide \d+ / \d+", document.text)
+    assert re.search(r"Maintainers. Guide \d+ / \d+", "".join(pages))
+    assert re.search(r"\n#+ 2.3 Get the program, and try it out\n\nSo the first thing", document.text)
+    words = "you picked up at the author’s homepage"
+    number = next(number for number, text in enumerate(pages) if words in text)
+    assert (
+        f"already have the source file that {words}"
+        in document.text[document.page_starts[number] : document.page_starts[number + 1]]
+    )
 
 
 def test_text_files_read_like_the_same_text_in_a_request(gather):

@@ -116,3 +116,13 @@ def test_passages_lose_no_word_and_cross_no_ellipsis(text):
 def test_a_long_paragraph_is_split_as_a_short_one_is():
     sentences = [f"Dr. Lee saw boat {number} leave the port." for number in range(300)]
     assert shown(" ".join(sentences)) == sentences
+
+
+def test_a_dump_of_short_lines_is_read_a_few_at_a_time():
+    lines = [f"Berth {number}" for number in range(2_000)]
+    first, *middle, last = shown(
+        "\n".join(["The berths of the port are listed below.", *lines, "That is all."])
+    )
+    assert "\n".join(passage[1:] for passage in middle).split("\n") == lines
+    assert (first[:10], last, len(middle) < 400) == ("The berths", "That is all.", True)
+    assert len(cut("\n".join(lines[:900]))) == 900

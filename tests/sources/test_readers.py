@@ -244,3 +244,17 @@ def test_an_empty_page_is_skipped(gather, warned, html):
 def test_a_page_that_cannot_be_read_to_its_end_says_so(read, warned):
     assert read(text=None, html="<div>Boats. " * 2_100).text.startswith("Boats.")
     assert warned == [("page_cut_off", "/sources/0")]
+
+
+def test_a_whole_page_keeps_its_lines_and_marks(read):
+    story = "The north pier was built of granite, which came by barge from a quarry up the river. " * 4
+    page = f"<article><h2>North<br>pier</h2><p>{story}</p><p>Berth_1 * 2<br>\n Gate #4 [east]<br><br>Tolls</p></article>"
+    assert (
+        read(text=None, html=page).text
+        == f"## North pier\n\n{story.strip()}\n\nBerth_1 * 2\nGate #4 [east]\n\nTolls"
+    )
+
+
+def test_spans_cannot_blow_a_table_up(read):
+    html = "<table><tr><th>a<th>b" + f"<tr><td colspan=100 rowspan=100>{'word ' * 20}" * 300
+    assert len(read(text=None, html=html).text) < 20 * len(html)

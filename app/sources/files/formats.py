@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import re
 import signal
 import sys
 import zipfile
@@ -15,14 +16,19 @@ from app.sources.displayed import visible
 from app.sources.files.document import OUT_OF_MEMORY, Document, Limits, Unreadable
 from app.sources.markup import as_markdown, parse
 from app.sources.readers.page import read_page
+from app.sources.records import is_json
 
-_TEXT = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".log", ".json", ".jsonl", ".ndjson")
+_TEXT = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".log")
+_JSON = (".json", ".jsonl", ".ndjson")
 _HTML = (".html", ".htm", ".xhtml")
 _CSV = (".csv", ".tsv")
 _OFFICE = (".docx", ".xlsx", ".xlsm")
-SUFFIXES = (".pdf", *_OFFICE, *_CSV, *_HTML, *_TEXT)
+SUFFIXES = (".pdf", *_OFFICE, *_CSV, *_HTML, *_JSON, *_TEXT)
 
 _UNKNOWN = "its type is none of PDF, DOCX, XLSX, CSV, HTML, Markdown, JSON and text"
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_FENCED = re.compile(r"(?s)```\w*\n(.*)```")
+_NOT_IN_JSON = re.compile(r'("(?:[^"\\\n]++|\\.)*+")|//.*|,(?=\s*+[}\]])')  # comments and last commas
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how Office stores its older formats, and anything encrypted
 
 
@@ -43,20 +49,37 @@ def read_file(name: str, data: bytes, limits: Limits) -> Document:
         return _office(data, limits)
     if suffix and suffix not in SUFFIXES:
         raise Unreadable(_UNKNOWN)
-    text = decoded(data)
+    text, encoding = decoded(data)
+    document = _plain(text, suffix, limits)
+    if not encoding.startswith("utf"):
+        document.warnings.append(("encoding_assumed", "is not UTF-8, and was read as Western European"))
+    return document
+
+
+def decoded(data: bytes) -> tuple[str, str]:
+    """Returns the text and its encoding."""
+    from ftfy import guess_bytes
+
+    text, encoding = guess_bytes(data)
+    if len(_CONTROL.findall(text[:10_000])) > 2 + len(text[:10_000]) / 20:
+        raise Unreadable("it is not text")
+    return text, encoding
+
+
+def _plain(text: str, suffix: str, limits: Limits) -> Document:
+    if suffix in _HTML:
+        return read_page(text)
+    if suffix not in (*_CSV, *_JSON):
+        return Document(clean_text(text))
+    text = visible(text)
+    if fenced := _FENCED.fullmatch(text.strip()):  # saved from a chat
+        text = fenced[1]
     if suffix in _CSV:
         from app.sources.files.spreadsheets import read_csv
 
-        return read_csv(visible(text), limits)
-    return read_page(text) if suffix in _HTML else Document(clean_text(text))
-
-
-def decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    if (best := from_bytes(data).best()) is None:
-        raise Unreadable("it is not text in any known encoding")
-    return str(best)
+        return read_csv(text, limits)
+    strict = _NOT_IN_JSON.sub(r"\1", _NOT_IN_JSON.sub(r"\1", text)).strip()  # a comment may hide a last comma
+    return Document(strict if is_json(strict) else clean_text(text))
 
 
 def _office(data: bytes, limits: Limits) -> Document:

@@ -20,6 +20,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _VALUE = re.compile(rb"</(?:\w+:)?(?:v|is)>")
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _FORMAT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([#0?][#0?,.]*)|(.)')
+_UNIT = re.compile(r"[^\d\s]{0,8}")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -165,6 +166,9 @@ def _table(rows: list[_Row]) -> str:
     names = list(rows[0].values())
     if len(body) > 1 and len(set(names)) < len(names) and _is_worded(rows[1]):  # merged over a second header
         header = [" ".join(dict.fromkeys(pair)) for pair in zip(header, body.pop(0), strict=True)]
+    elif len(body) > 1 and not body[0][0] and body[1][0] and all(_UNIT.fullmatch(cell) for cell in body[0]):
+        units = (unit.strip("()[]-") for unit in body.pop(0))
+        header = [f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)]
     elif not body or not all(re.search(r"[^\W\d]|^[#%]$|^(?:19|20)\d\d\b", name) for name in names):
         header, body = [""] * len(columns), [header, *body]
     return "\n\n".join([*above, pipe_table([header, *body])])

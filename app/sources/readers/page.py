@@ -7,7 +7,8 @@ from typing import Any
 from app.sources.cleaning import clean_line, clean_text
 from app.sources.files.document import Document
 from app.sources.footnotes import read_superscripts
-from app.sources.markup import as_markdown, holds_data, parse
+from app.sources.markdown import FENCED_CODE
+from app.sources.markup import LINE_BREAK, as_markdown, holds_data, parse
 
 _NEVER_TEXT = (
     "//script|//style|//noscript|//template|//svg|//nav|//head|//body/footer"
@@ -20,6 +21,7 @@ _PUBLISHED = (
 )
 # The extractor flattens tables, so it is shown a numbered paragraph in the place of each.
 _TABLE = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
+_ESCAPED = re.compile(rf"({FENCED_CODE.pattern}|(?<!\\)`[^`\n]+`)|\\([!-/:-@\[-`{{-~])")
 
 
 def read_page(markup: str) -> Document:
@@ -35,7 +37,13 @@ def read_page(markup: str) -> Document:
     # A fragment has no surroundings to tell its main text from.
     text = (_main_text(deepcopy(tree)) if is_whole_page else "") or as_markdown(tree)
     warnings = [] if complete else [("page_cut_off", "is too broken to be read to its end")]
-    return Document(clean_text(text), [], clean_line(title), str(declared[0]) if declared else None, warnings)
+    return Document(
+        clean_text(text),
+        [],
+        clean_line(title.replace(LINE_BREAK, " ")),
+        str(declared[0]) if declared else None,
+        warnings,
+    )
 
 
 def _main_text(tree: Any) -> str:
@@ -50,4 +58,7 @@ def _main_text(tree: Any) -> str:
     # A lost paragraph may be the evidence, while a stray menu only becomes fragments that nobody quotes.
     main = trafilatura.extract(tree, output_format="markdown", include_comments=False, favor_recall=True)
     text = re.sub(r"(?m)(?<=[^`\n])```$", "\n```", main or "")  # it may open a fence in mid-line
+    text = _ESCAPED.sub(lambda found: found[1] or found[3], text)
+    text = re.sub(r"(?m)^#+ .*", lambda heading: heading[0].replace(LINE_BREAK, " "), text)
+    text = re.sub(f"{LINE_BREAK} ?", "\n", text.replace(" " + LINE_BREAK, LINE_BREAK))
     return _TABLE.sub(lambda found: "\n\n" + "".join(tables[int(found[1]) :][:1]) + "\n\n", text)
