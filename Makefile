@@ -56,6 +56,7 @@ bench-quality: install
 	$(BIN)/python -m benchmarks.critiques $(LABELLED)
 	$(BIN)/python -m benchmarks.answers $(LABELLED)
 	$(BIN)/python -m benchmarks.schemas $(LABELLED)
+	$(BIN)/python -m benchmarks.pdfs
 
 bench-speed: install $(PEER)/installed
 	$(BIN)/python -m benchmarks.answer_speed $(LABELLED)
@@ -63,6 +64,7 @@ bench-speed: install $(PEER)/installed
 	$(BIN)/python -m benchmarks.critique_speed $(LABELLED)
 	$(BIN)/python -m benchmarks.edit_size $(LABELLED)
 	$(BIN)/python -m benchmarks.limits $(LABELLED)
+	$(BIN)/python -m benchmarks.sources
 
 bench-ollama: install
 	$(BIN)/python -m benchmarks.written_answers $(LABELLED)

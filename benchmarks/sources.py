@@ -12,7 +12,6 @@ import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -40,11 +39,10 @@ def paragraphs():
 
 def filled(size, piece, joint):
     pieces, length = [], 0
-    for number in count():
-        if length >= size:
-            return joint.join(pieces)
-        pieces.append(piece(number))
+    while length < size:
+        pieces.append(piece(len(pieces)))
         length += len(pieces[-1]) + len(joint)
+    return joint.join(pieces)
 
 
 def source(case, size):

@@ -129,7 +129,7 @@ class _Writer:
 
 def _whole_block(element: Any) -> str:
     if element.tag == "pre":
-        return "```\n" + element.text_content().replace(LINE_BREAK, "\n").strip("\n") + "\n```"
+        return "```\n" + str(element.text_content()).replace(LINE_BREAK, "\n").strip("\n") + "\n```"
     if element.tag in HEADINGS:
         title = _one_line(element)
         return title and f"{HEADINGS[element.tag]} {title}"

@@ -248,7 +248,8 @@ def test_a_page_that_cannot_be_read_to_its_end_says_so(read, warned):
 
 def test_a_whole_page_keeps_its_lines_and_marks(read):
     story = "The north pier was built of granite, which came by barge from a quarry up the river. " * 4
-    page = f"<article><h2>North<br>pier</h2><p>{story}</p><p>Berth_1 * 2<br>\n Gate #4 [east]<br><br>Tolls</p></article>"
+    lines = "Berth_1 * 2<br>\n Gate #4 [east]<br><br>Tolls"
+    page = f"<article><h2>North<br>pier</h2><p>{story}</p><p>{lines}</p></article>"
     assert (
         read(text=None, html=page).text
         == f"## North pier\n\n{story.strip()}\n\nBerth_1 * 2\nGate #4 [east]\n\nTolls"
