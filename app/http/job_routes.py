@@ -27,7 +27,7 @@ _IdempotencyKey = Annotated[
 _CacheControl = Annotated[
     str | None, Header(alias="Cache-Control", description="`no-cache` computes the result again.")
 ]
-_UNCHECKED = WrapValidator(lambda value, check: value)
+UNCHECKED = WrapValidator(lambda value, check: value)
 _LOCATION = {"Location": {"description": "Where to get the job.", "schema": {"type": "string"}}}
 
 
@@ -37,7 +37,7 @@ def job_response(job: Job, status: int = 200, headers: dict[str, str] | None = N
 
 def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, description: str | None = None) -> None:
     path = f"/v1/{kind.name}s"
-    own = api_router(tags=[f"{kind.name}s"], route_class=_RouteThatReadsItsBody)
+    own = api_router(tags=[f"{kind.name}s"], route_class=RouteThatReadsItsBody)
 
     async def create(
         request: Request,
@@ -48,7 +48,7 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
         idempotency_key: _IdempotencyKey = None,
         cache_control: _CacheControl = None,
     ) -> Response:
-        sent = await Request(request.scope, request.receive).body()
+        sent = await sent_body(request)
         body = await asyncio.to_thread(read_json, sent, jobs.settings, kind.request_type.lenient_fields)
         use_cache = "no-cache" not in (cache_control or "").lower()
         job = await jobs.submit(tenant, kind.name, body, idempotency_key=idempotency_key, use_cache=use_cache)
@@ -59,7 +59,7 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
     async def get(job_id: JobId, tenant: Tenant, jobs: JobsService, wait: Wait = 0) -> Response:
         return job_response(await jobs.wait(tenant, await jobs.get(tenant, job_id, kind=kind.name), wait))
 
-    create.__annotations__["declared_body"] = Annotated[kind.request_type, _UNCHECKED]
+    create.__annotations__["declared_body"] = Annotated[kind.request_type, UNCHECKED]
     own.add_api_route(
         path,
         create,
@@ -91,7 +91,7 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
     router.include_router(own)
 
 
-class _RouteThatReadsItsBody(APIRoute):
+class RouteThatReadsItsBody(APIRoute):
     """FastAPI documents the body but leaves it unread. So the key is checked before a byte is held, the
     content type does not matter, and an idempotency key is looked up before the body is validated."""
 
@@ -102,6 +102,11 @@ class _RouteThatReadsItsBody(APIRoute):
             return await handle(_UnreadRequest(request.scope, request.receive))
 
         return handle_unread
+
+
+async def sent_body(request: Request) -> bytes:
+    """Returns the body that such a route has left unread."""
+    return await Request(request.scope, request.receive).body()
 
 
 class _UnreadRequest(Request):

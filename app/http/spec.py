@@ -22,6 +22,7 @@ _TAGS = {
     "documents": "The rounds that revisions have added to a draft.",
     "proposals": "Research findings in, valid JSON out.",
     "jobs": "Jobs of any kind: their lists, reports, events and figures.",
+    "feedback": "The caller's own labels on claims, and the threshold that follows from them.",
     "operations": "For whatever watches the service. These need no key.",
 }
 # Files of examples/ that succeed on a service with no language model.

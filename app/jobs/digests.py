@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -26,6 +27,12 @@ _OPERATIONAL_PREFIXES = (
     "log_",
 )
 _OPERATIONAL_NAMES = {"api_keys", "rate_limit", "max_backlog", "data_dir", "judges_dir", "judge_threads"}
+# Under app/, what a claim's score depends on.
+_CHECKER_FOLDERS = ("grounding", "text")
+_CHECKER_FILES = (
+    *("sources/units.py", "sources/tables.py", "sources/records.py"),
+    *("judges/convert.py", "judges/encoder.py", "judges/graph.py"),
+)
 
 
 def digest(*parts: Any, sort_keys: bool = False) -> str:
@@ -45,6 +52,20 @@ def service_digest(settings: Settings) -> str:
     if settings.authority_file and settings.authority_file.is_file():
         whole.update(settings.authority_file.read_bytes())
     return whole.hexdigest()
+
+
+def checker_digest(settings: Settings) -> str:
+    """Returns the checker's version. Scores of two versions do not compare."""
+    judges = {name: value for name, value in settings if name.endswith("_judge") and name != "reader_judge"}
+    return digest(_checker_code(), judges)[:16]
+
+
+@cache
+def _checker_code() -> list[str]:
+    package = resources.files("app")
+    files = [file for folder in _CHECKER_FOLDERS for file in _files(package / folder)]
+    files += [package / name for name in _CHECKER_FILES]
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
 
 
 def cache_key(

@@ -13,3 +13,4 @@ class Ending:
     warnings: list[Any] = field(default_factory=list)
     figures: Figures = field(default_factory=Figures)
     reusable: bool = False
+    checker: str | None = None  # the version that scored its claims

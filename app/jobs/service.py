@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.db import Database
 from app.errors import Conflict, NotFound, Unavailable
-from app.jobs.digests import service_digest
+from app.jobs.digests import checker_digest, service_digest
 from app.jobs.intake import admit
 from app.jobs.kind import AnyKind
 from app.jobs.metrics import Metrics
@@ -50,6 +50,7 @@ class Jobs:
         self.states = StateMachine(self.kinds, self.queue, self.cache, self.wakeups, self.metrics)
         # Once this is set, nobody is kept waiting.
         self.stopping = False
+        self.checker_version = checker_digest(settings)
         self._service_digest = service_digest(settings)
 
     async def submit(

@@ -9,7 +9,11 @@ from app.main import openapi
 
 SPEC = openapi()
 OPERATIONS = [(path, operation) for path, methods in SPEC["paths"].items() for operation in methods.values()]
-WITH_BODY = {path: operation for path, operation in OPERATIONS if "requestBody" in operation}
+WITH_BODY = {
+    path: methods["post"]
+    for path, methods in SPEC["paths"].items()
+    if "requestBody" in methods.get("post", {})
+}
 
 
 def validate(value, content):

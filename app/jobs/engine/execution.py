@@ -8,6 +8,7 @@ import httpx
 from pydantic import BaseModel
 
 from app.errors import JobFailed, SynthesisError
+from app.jobs.digests import checker_digest
 from app.jobs.ending import Ending
 from app.jobs.engine.calls import Calls, Journal
 from app.jobs.engine.scheduler import Slot
@@ -34,6 +35,7 @@ class Executor:
     def __init__(self, settings: Settings, judges: Judges) -> None:
         self._settings = settings
         self._judges = judges
+        self._checker_version = checker_digest(settings)
         self._tls = httpx.create_ssl_context()  # slow to build, so the clients of all jobs share it
 
     def http_client(self) -> httpx.AsyncClient:
@@ -77,6 +79,7 @@ class Executor:
             warnings=[storable(notice) for notice in run.warnings],
             figures=Figures() if result is None else kind.figures(result),
             reusable=error is None and run.cacheable,
+            checker=self._checker_version,
         )
         return ending, result
 

@@ -104,14 +104,15 @@ class StateMachine:
         row.cached = True
         row.started_at = now()
         figures = Figures(producer.confidence, producer.validity)
-        self._close(session, row, Ending("succeeded", result, warnings=producer.warnings, figures=figures))
+        ending = Ending("succeeded", result, None, producer.warnings, figures, checker=producer.checker)
+        self._close(session, row, ending)
 
     def _close(self, session: Session, row: JobRow, ending: Ending) -> None:
         row.status = ending.status
         row.finished_at = now()
         row.milliseconds = round((row.finished_at - row.created_at).total_seconds() * 1000)
         row.error = ending.error and ending.error.model_dump()
-        row.warnings = ending.warnings
+        row.warnings, row.checker = ending.warnings, ending.checker
         row.confidence, row.validity = ending.figures.confidence, ending.figures.validity
         self.add_event(session, row, "status", {"status": ending.status})
         if ending.result is not None:

@@ -61,6 +61,7 @@ class JobRow(Base):
     output_tokens: Mapped[int] = mapped_column(sa.BigInteger, default=0)
     confidence: Mapped[str | None]
     validity: Mapped[str | None]
+    checker: Mapped[str | None]  # the version that scored its claims
     day: Mapped[date | None]  # of `created_at`, in UTC
     milliseconds: Mapped[int | None] = mapped_column(sa.BigInteger)  # from `created_at` to `finished_at`
 
