@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+import regex
+
 from app.text.sentences import Span
 
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-9;:?]{0,60}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)"
@@ -12,6 +14,9 @@ _INVISIBLE = (
 )
 _HIDDEN = re.compile(f"(?={_INVISIBLE})(?:{_TERMINAL_ESCAPE}|.)")
 _HAS_HIDDEN = re.compile(_INVISIBLE)
+# Composing takes time with the square of a letter's accents.
+_MOST_ACCENTS = 30
+_PILED_UP = regex.compile(rf"(\p{{M}}{{{_MOST_ACCENTS}}})\p{{M}}+")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
@@ -19,7 +24,11 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 def visible(text: str) -> str:
     """Returns a source's text as it is displayed, with one kind of line break and of space."""
     text = _HIDDEN.sub("", text) if _HAS_HIDDEN.search(text) else text
-    return unicodedata.normalize("NFC", _LINE_BREAK.sub("\n", text).replace("\xa0", " "))
+    return _composed(_LINE_BREAK.sub("\n", text).replace("\xa0", " "))
+
+
+def _composed(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", _PILED_UP.sub(r"\1", text))
 
 
 def spelled_out(text: str) -> str:
@@ -33,7 +42,7 @@ class Displayed:
     def __init__(self, given: str) -> None:
         self.text = given
         self._origins: list[Span] = []  # one for each character, unless nothing has changed
-        if not _HAS_HIDDEN.search(given) and spelled_out(unicodedata.normalize("NFC", given)) == given:
+        if not _HAS_HIDDEN.search(given) and spelled_out(_composed(given)) == given:
             return
         hidden = {place for found in _HIDDEN.finditer(given) for place in range(*found.span())}
         letters: list[list[int]] = []  # each with its accents
@@ -46,7 +55,7 @@ class Displayed:
                 letters.append([place])
         pieces = []
         for places in letters:
-            pieces.append(spelled_out(unicodedata.normalize("NFC", "".join(given[at] for at in places))))
+            pieces.append(spelled_out(_composed("".join(given[at] for at in places))))
             self._origins += [Span(places[0], places[-1] + 1)] * len(pieces[-1])
         self.text = "".join(pieces)
 

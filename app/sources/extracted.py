@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from itertools import pairwise
+from statistics import median
 
 from app.sources.displayed import spelled_out
 from app.text.words import STOP_WORDS
@@ -41,7 +42,7 @@ _SIGN_OF_PAGES = re.compile(
 _GOES_ON = "\x01"  # ends a line whose sentence a page break interrupted
 _MOST_RUNNING_LINES = 3  # on either side of a page break
 _SHORTEST_PAGE = 150  # characters
-_SHORTEST_WRAPPED, _LONGEST_WRAPPED = 25, 160
+_SHORTEST_WRAPPED, _USUAL_WRAPPED, _LONGEST_WRAPPED = 25, 36, 160
 
 
 @cache
@@ -126,14 +127,13 @@ def _unwrapped(paragraph: str, vocabulary: Vocabulary) -> Iterator[str]:
     lines = [line.rstrip().removesuffix(_GOES_ON) for line in paragraph.split("\n")]
     widths = sorted(len(line) for line in lines if len(line) <= _LONGEST_WRAPPED)
     width = widths[len(widths) * 9 // 10] if widths else 0
-    breaks = [
-        _is_full(line, following, width)
-        and is_unfinished(line)
-        and (following.lstrip()[0].islower() or _asks_for_more(line) or ". " in line[10:])
+    crossed = [
+        is_unfinished(line) and (following.lstrip()[0].islower() or _asks_for_more(line) or ". " in line[10:])
         for line, following in pairwise(lines)
+        if _is_full(line, following, width)
     ]
-    # Logs, verse and lists without bullets have no sentences, or none that cross a line's end.
-    is_prose = any(breaks) and re.search(r"[^\W\d][.!?][\"”)\]]?(?:\s|\Z)", paragraph)
+    # Logs, verse and lists without bullets have no sentences, or few that cross a line's end.
+    is_prose = sum(crossed) > len(crossed) / 4 and re.search(r"[^\W\d][.!?][\"”)\]]?(?:\s|\Z)", paragraph)
     joined = False
     for written, line, following in zip(paragraph.split("\n"), lines, [*lines[1:], None], strict=True):
         line, written = (line.lstrip(), written.lstrip()) if joined else (line, written)
@@ -188,6 +188,7 @@ class _Lines:
         self._starts = [line.start() for line in found]
         self._lines = [line[0].rstrip(" \t") for line in found]
         self._counts = Counter(self._lines)
+        self._median_width = median([len(line) for line in self._lines if len(line) > 4] or [0])
 
     def running(self) -> set[int]:
         breaks = list(self._page_breaks())
@@ -257,8 +258,8 @@ class _Lines:
             others = [numbers.get(number + step) for step in (-1, 1)]
             far = [other for other in others if other and abs(self._starts[other] - self._starts[at]) > 1000]
             return bool(far) and all(len(self._line(other - 1)) > _SHORTEST_WRAPPED for other in (at, *far))
-        widths = [len(self._line(around[0] - back)) for back in (1, 2)]
-        wrapped = min(widths) >= _SHORTEST_WRAPPED and 0.75 < widths[0] / widths[1] < 1.33
+        # A scraped page is mostly short lines, and a printed one mostly full ones.
+        wrapped = len(self._line(around[0] - 1)) >= _USUAL_WRAPPED <= self._median_width
         return (
             around != (at, at)
             or wrapped

@@ -11,7 +11,7 @@ from app.sources.markdown import FENCED_CODE
 from app.text.sentences import Span, trimmed
 from app.text.words import terms
 
-_PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*+(?:\n|\Z)){2,}+")
+_PARAGRAPH = re.compile(r"(?m)^(?:[^\S\n]*+\S[^\n]*+(?:\n|\Z)){2,}+")
 WORDED = re.compile(r"[^\W\dA-Z_]{2}")  # not a number or a code
 _RULE = re.compile(r"[-|: \t]*-[-|: \t]*")
 _PIPE = re.compile(r"(?<!\\)\|")

@@ -39,6 +39,7 @@ def test_split_words_are_mended(extracted, clean):
     "between",
     [
         "\n\n14\n\n",
+        "\n14\n",
         "\n- 14 -\n",
         "\nPage 14\n",
         "\n\nHolt Lettings Ltd | Private\nPage 14 of 30\n\n",
