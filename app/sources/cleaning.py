@@ -5,11 +5,12 @@ import re
 from html.entities import html5
 
 from app.sources.displayed import visible
-from app.sources.extracted import mended
+from app.sources.extracted import unwrapped, with_whole_ligatures
 from app.sources.footnotes import read_superscripts, without_footnotes
 from app.sources.markdown import FENCED_CODE, without_markdown
 from app.sources.markup import HEADINGS, as_markdown, parse
 from app.sources.records import is_json
+from app.sources.running_lines import without_running_lines
 from app.sources.tables import tables
 
 _SOFT_BREAK = re.compile(r"\xad *\r?\n *(?=\w)")
@@ -94,7 +95,8 @@ def _clean_once(text: str) -> str:
     prose = _CODE.sub(set_aside, _TYPEWRITER_QUOTES.sub(r'"\1"', text.strip()))
     cleaned = _without_tags(_with_tables_and_lists(_without_hidden(prose)), headings=True)
     cleaned = without_markdown(_decode_entities(cleaned))
-    cleaned = mended(_rejoin_punctuation(without_footnotes(cleaned)))
+    cleaned = _rejoin_punctuation(without_footnotes(cleaned))
+    cleaned = with_whole_ligatures(unwrapped(without_running_lines(cleaned)))
     if cleaned != prose:
         cleaned = _close_gaps(cleaned)
     pieces = iter(code)

@@ -9,7 +9,7 @@ from app.sources.markdown import FENCED_CODE
 from app.text.sentences import Span, trimmed
 from app.text.words import STOP_WORDS
 
-_BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
+BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
 _HEADING = re.compile(r"#{1,6} +(?=\S)")
 _TABLE_RULE = re.compile(r"[-|: \t]+")
 _PARAGRAPH = re.compile(r"(?:\S[^\n]*+\n?[^\S\n]*+)++")
@@ -105,7 +105,7 @@ def _unwrapped(text: str, lines: list[Span]) -> Iterator[Block]:
     block, previous = None, ""
     for line in lines:
         words = line.of(text)
-        bullet = _BULLET.match(words)
+        bullet = BULLET.match(words)
         if block and not bullet and _runs_on(previous, words, wrapped):
             block = block._replace(span=Span(block.span.start, line.end))
         else:

@@ -10,12 +10,13 @@ from typing import Literal
 import pypdfium2
 
 from app.sources.displayed import visible
-from app.sources.extracted import FIELD, PAGE_LABEL, Vocabulary, is_unfinished, with_whole_ligatures
+from app.sources.extracted import FIELD, Vocabulary, is_unfinished, with_whole_ligatures
 from app.sources.files.document import Document, Limits, Unreadable
 from app.sources.files.pdf_pages import Page, Run, read_page
 from app.sources.files.pdf_tables import Table, tables_and_lines
 from app.sources.footnotes import without_footnotes
 from app.sources.markdown import pipe_table
+from app.sources.running_lines import PAGE_LABEL
 
 _ITEM = re.compile(r"(?:(?P<bullet>[-–*•▪■●○◦‣·➢✓\uf000-\uf0ff])|\d{1,2}[.)]|\([a-z]\)) +(?=\S)")
 _LEADER = re.compile(r" ?\.(?: ?\.){4,}+ ?")  # the dots that lead the eye to a page number
