@@ -95,10 +95,19 @@ class _Lines:
             for at, line in enumerate(self._lines)
             if _NUMBER.fullmatch(line) and line.isdecimal()
         }
-        last = -_SHORTEST_PAGE
+        labels = {
+            at: re.sub(rf"{_PAGE}|\d", "", line)
+            for at, line in enumerate(self._lines)
+            if len(line) < 120 and line[0] != "#" and PAGE_LABEL.fullmatch(line)
+        }
+        repeats, last = Counter(labels.values()), -_SHORTEST_PAGE
         for at, line in enumerate(self._lines):
-            if line == "\f" or (len(line) < 120 and line[0] != "#" and PAGE_LABEL.fullmatch(line)):
+            if line == "\f":
                 yield at
+            elif at in labels:
+                # Beside other words that come only once, it may be a reference: "Fees - page 3".
+                if not labels[at].strip("[]-–— ") or repeats[labels[at]] > 1 or self._interruption(at, at):
+                    yield at
             elif self._starts[at] - last < _SHORTEST_PAGE:
                 continue
             elif _NUMBER.fullmatch(line):

@@ -93,6 +93,7 @@ def test_wrapped_paragraphs_read_as_they_were_written(width):
     "text",
     [
         "Add 8 fl oz of milk, see pp. 12 ff and watch a sci fi film off the shelf if it rains.",
+        "Fees - page 3\nPets | Page 12",
         "Seats\n\n240\n\nBuilt\n\n1998",
         "Tenant: Marta Holt of North Quay, Tessel\nrent: 1,200 euros a month, in advance.\nDeposit: none",
         "worker started on the north queue at noon\nworker stopped on the north queue at two",
