@@ -52,7 +52,7 @@ lint: install
 bench: bench-quality bench-speed
 
 bench-quality: install
-	$(BIN)/python -m benchmarks.support $(LABELLED)
+	$(BIN)/python -m benchmarks.checker.quality $(LABELLED)
 	$(BIN)/python -m benchmarks.critiques $(LABELLED)
 	$(BIN)/python -m benchmarks.answers $(LABELLED)
 	$(BIN)/python -m benchmarks.schemas $(LABELLED)
@@ -60,7 +60,7 @@ bench-quality: install
 
 bench-speed: install $(PEER)/installed
 	$(BIN)/python -m benchmarks.answer_speed $(LABELLED)
-	$(BIN)/python -m benchmarks.check_speed $(LABELLED) --peer $(PEER)/bin/python
+	$(BIN)/python -m benchmarks.checker.speed $(LABELLED) --peer $(PEER)/bin/python
 	$(BIN)/python -m benchmarks.critique_speed $(LABELLED)
 	$(BIN)/python -m benchmarks.edit_size $(LABELLED)
 	$(BIN)/python -m benchmarks.limits $(LABELLED)

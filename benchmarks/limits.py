@@ -8,17 +8,30 @@ import sys
 from itertools import cycle, islice
 
 from app.settings import Settings
-from benchmarks.check_speed import pages
+from benchmarks.checker.data import claim_support
 from benchmarks.critique_speed import statements_in
 from benchmarks.fit_critiques import load
 from benchmarks.service import peak_megabytes, seconds_over_http, service
-from benchmarks.support_data import public_rows
 
 LIMITS = Settings()
 
 
 def size(body):
     return len(json.dumps(body, ensure_ascii=False).encode())
+
+
+def public_rows(folder):
+    return claim_support(folder, "wice") + claim_support(folder, "expertqa")
+
+
+def pages(rows, count, characters):
+    """Pages that differ from each other, each opening with the source of one row."""
+    texts = [row.sources[0]["text"] for row in rows]
+    steps = range(characters // 100 + 1)
+    return [
+        "\n\n".join(texts[(page + step * (page + 1)) % len(texts)] for step in steps)[:characters]
+        for page in range(count)
+    ]
 
 
 def filled(body, field, rows):
@@ -35,7 +48,7 @@ def answer(folder):
 
 def check(folder):
     rows = public_rows(folder)
-    sentences = cycle(row.claim for row in rows)
+    sentences = cycle(row.texts[0][0].text for row in rows)
     room = LIMITS.max_draft_characters // LIMITS.max_claims
     claims = [" ".join(islice(sentences, 11))[:room] for _ in range(LIMITS.max_claims)]
     return filled({"claims": claims}, "sources", rows)
@@ -70,7 +83,7 @@ def proposal(folder):
     body = {
         "idea": "An encyclopedia of films and their directors.",
         "schema": {"type": "object", "properties": dict.fromkeys(fields, text)},
-        "original_proposal": {name: row.claim for name, row in zip(fields, cycle(rows))},
+        "original_proposal": {name: row.texts[0][0].text for name, row in zip(fields, cycle(rows))},
     }
     return filled(body, "web_search_results", rows)
 

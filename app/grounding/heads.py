@@ -1,6 +1,7 @@
 """The small trained networks that read a judge's states. `benchmarks/checker` fits their weights."""
 
-from functools import cache
+from collections import defaultdict
+from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
@@ -14,6 +15,16 @@ class Weights(dict[str, Floats]):
         # einsum, because `@` would wake BLAS threads that then spin against the encoder's.
         outputs: Floats = np.einsum("...i,oi->...o", inputs, self[f"{name}.weight"]) + self[f"{name}.bias"]
         return outputs
+
+    @cached_property
+    def members(self) -> list["Weights"]:
+        """The networks of an ensemble, whose names begin with their number."""
+        members: defaultdict[str, Weights] = defaultdict(Weights)
+        for name, array in sorted(self.items()):
+            if name[0].isdigit():
+                number, _, rest = name.partition(".")
+                members[number][rest] = array
+        return list(members.values())
 
 
 @cache

@@ -34,6 +34,8 @@ class Index:
         self.languages = {source.id: language_of(source.text) for source in sources}
         self.numbers = numbers = {source.id: number for number, source in enumerate(sources)}
         self.source_numbers = np.array([numbers[unit.source.id] for unit in units], dtype=np.int32)
+        # Embeddings by text, made at first need: those of the English judge, and of the multilingual one.
+        self.vectors: dict[bool, dict[str, NDArray[np.float32]]] = {False: {}, True: {}}
         self.content = lru_cache(maxsize=10_000)(_content)
         label_keys = lru_cache(maxsize=1_000)(keys_of)
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))

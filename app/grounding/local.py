@@ -17,6 +17,7 @@ from app.preemption import preemption_point
 from app.sources.planted import without_orders
 from app.sources.source import Source
 from app.sources.units import units
+from app.text.sentences import Span
 
 _MOST_SENTENCES = 1_000  # in one call
 _SENTENCES_AT_ONCE = 32
@@ -210,9 +211,21 @@ def _whole(statement: Statement, parts: list[Finding]) -> Finding:
         cited=cited,
         quotes=tuple(quotes),
         spans=tuple(
-            sorted({span for part in shown for span in located(part.spans, part.text, statement.text)})
+            sorted(
+                {
+                    span
+                    for part in shown
+                    for span in located(_at_fault(part, statement), part.text, statement.text)
+                }
+            )
         ),
     )
+
+
+def _at_fault(part: Finding, statement: Statement) -> tuple[Span, ...]:
+    """In a table's row it is the cell, not the label and column that it was read with."""
+    is_cell = statement.header and part.spans and ": " in part.text
+    return (Span(part.text.rindex(": ") + 2, len(part.text)),) if is_cell else part.spans
 
 
 def _distinct(sources: Sequence[Source]) -> tuple[Source, ...]:

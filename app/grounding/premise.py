@@ -205,7 +205,10 @@ class Candidates:
             f"{unit.context[-1]}: {unit.text}" if unit.kind == "field" and unit.context else unit.text
             for unit in units
         ]
-        vectors = judges.embed([self.claim, *texts], multilingual=self.multilingual)
+        known = self.index.vectors[self.multilingual]
+        new = [text for text in dict.fromkeys([self.claim, *texts]) if text not in known]
+        known.update(zip(new, judges.embed(new, multilingual=self.multilingual), strict=True))
+        vectors = np.stack([known[text] for text in (self.claim, *texts)])
         similarity: Floats = np.einsum("ui,i->u", vectors[1:], vectors[0])
         return similarity
 

@@ -35,7 +35,7 @@ class Encoded(NamedTuple):
 def encode(premise: Premise, encoder: Encoder) -> Encoded:
     claim = premise.candidates.claim
     tokens = encoder.tokenize([premise.text, claim], _MAX_TOKENS)
-    return Encoded(tokens, encoder.offsets(claim, tokens.ids[_claim_tokens(tokens)]))
+    return Encoded(tokens, encoder.offsets(claim, tokens.ids[claim_tokens(tokens)]))
 
 
 def score(premises: Sequence[Premise], judges: Judges) -> list[Scores]:
@@ -61,10 +61,17 @@ def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Sco
             scores.append(Scores(0, 0, (), ()))
             continue
         by_claim = np.hstack([kept[0, :_LABELS], claim_features(premise)])
-        verdict, faults = support_head(weights, kept[1:], token_features(premise, tokens, offsets), by_claim)
+        by_token = token_features(premise, tokens, offsets)
+        projections = np.hsplit(kept[1:].astype(np.float32), len(weights.members))
+        outputs = [
+            support_head(*each, by_token, by_claim) for each in zip(weights.members, projections, strict=True)
+        ]
+        verdict, faults = (np.mean(logits, axis=0) for logits in zip(*outputs, strict=True))
+        verdict[0] = weights["scaling"] @ [verdict[0], 1]
         support, contradiction = sigmoid(verdict).tolist()
+        supported_from, fails_below = weights["thresholds"].tolist()
         scores.append(
-            Scores(support, contradiction, offsets, sigmoid(faults).tolist(), *weights["thresholds"].tolist())
+            Scores(support, contradiction, offsets, sigmoid(faults).tolist(), supported_from, fails_below)
         )
     return scores
 
@@ -72,11 +79,13 @@ def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Sco
 def _projected(weights: Weights, tokens: Tokens, outputs: list[Floats]) -> Floats:
     """The logits in the first row, and then a short row for each of the claim's tokens. It is remembered."""
     logits, *layers = outputs
-    projected = weights.linear("states", np.hstack([layer[_claim_tokens(tokens)] for layer in layers]))
-    return np.vstack([np.resize(logits, projected.shape[1]), projected])
+    states = np.hstack([layer[claim_tokens(tokens)] for layer in layers])
+    projected = np.hstack([member.linear("states", states) for member in weights.members])
+    kept: Floats = np.vstack([np.resize(logits, projected.shape[1]), projected]).astype(np.float16)
+    return kept
 
 
-def _claim_tokens(tokens: Tokens) -> slice:
+def claim_tokens(tokens: Tokens) -> slice:
     return slice(len(tokens.ids) - sum(tokens.types), -1)
 
 

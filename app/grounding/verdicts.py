@@ -50,6 +50,8 @@ def judged(premise: Premise, scores: Scores, threshold: float | None, sources: S
     )
     if absent:
         score = max(score * scores.supported_from * 0.98, scores.fails_below * computed)
+    elif not candidates.terms and not verbatim:  # "It is." follows from anything
+        score = min(score, scores.fails_below)
     elif verbatim and score >= scores.supported_from:
         score = 1.0
     # Rounded here, so that the verdict follows from the score that the caller sees.

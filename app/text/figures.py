@@ -14,7 +14,8 @@ from app.text.units import UNIT_PATTERN, unit_named
 _CODE = re.compile(
     r"""(?<![\d.])(?!\d{1,3}(?:\.\d{3})+(?![.\d]\d))(?P<version>\d{1,4}(?:\.\d{1,4}){2,4})(?!\d)
       | (?<![\d:.])(?P<hour>[01]?\d|2[0-4])
-        (?: (?:[:.](?P<past>[0-5]\d))?\s?(?P<half>[ap])\.?m\b\.? | :(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d) )""",
+        (?: (?:[:.](?P<past>[0-5]\d))?\s?(?P<half>[ap])(?:m\b|\.m\b\.?)
+          | :(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d) )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMERIC_DATE = re.compile(

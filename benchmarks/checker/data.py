@@ -1,12 +1,16 @@
 """The labelled sentences that the checker is fitted on and measured with."""
 
 import json
+import random
 import re
 import tomllib
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from app.settings import Settings
+from app.sources.collect import collect
+from app.sources.schemas import SourceInput
 from app.text.sentences import sentence_spans
 
 DOCUMENTS = Path(__file__).with_name("documents")
@@ -43,6 +47,29 @@ class Case(NamedTuple):
         return self.origin == "work-aside" or (
             self.origin not in ("work", "plain") and zlib.crc32(self.id.encode()) % 3 == 0
         )
+
+    def sample(self, true, false):
+        """Up to so many of its true sentences, and of its false ones; the same ones every time."""
+        chance = random.Random(self.id)
+        claims = {
+            each.text: each
+            for text in self.texts
+            for each in text
+            if each.label != "none" and len(each.text) < 700
+        }
+        sides = (
+            [each for each in claims.values() if (each.label == "true") == side] for side in (True, False)
+        )
+        return [
+            each
+            for side, most in zip(sides, (true, false), strict=True)
+            for each in chance.sample(side, min(most, len(side)))
+        ]
+
+    def read_sources(self):
+        return collect(
+            [SourceInput(**each) for each in self.sources], settings=Settings(), warn=lambda *_: None
+        ).sources
 
 
 def _lines(path):
@@ -144,7 +171,7 @@ def work_documents(part):
 
 
 def plain_claims():
-    """Short model-written cases: a source, and lines that it supports (+), contradicts (!) or does not say."""
+    """Short model-written cases: a source, and claims marked as supported (+), contradicted (!) or not."""
     labels = {"+": "true", "!": "contradicted", "-": "unsupported", "~": "false"}
     cases = []
     for block in (DOCUMENTS / "plain_claims.txt").read_text(encoding="utf-8").split("\n\n")[1:]:

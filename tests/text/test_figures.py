@@ -1,0 +1,64 @@
+import pytest
+
+from app.text.figures import figures, is_stated
+from app.text.sentences import sentences
+
+
+def states(source, claim, language="en"):
+    ours = figures(claim)
+    assert ours
+    return all(is_stated(figure, figures(source, language)) for figure in ours)
+
+
+@pytest.mark.parametrize(
+    ("source", "language", "claim"),
+    [
+        ("2,75 %", "en", "2.75%"),
+        ("−3,5%", "en", "-3.5%"),
+        ("1.250,50 €", "en", "€1,250.50"),
+        ("1.250 Euro", "de", "€1,250"),
+        ("1,250 kg", "de", "1.25 kg"),
+        ("12 500 euros", "fr", "€12,500"),
+        ("1'250", "en", "1250"),
+        ("12,50,000", "en", "1.25 million"),
+        ("2,5 Mio. €", "de", "€2.5 million"),
+        ("3万", "zh", "30,000"),
+        ("५ लाख", "hi", "500,000"),
+        ("2000 metres", "en", "2 km"),
+        ("£20", "en", "20 pounds"),
+        ("10 gb", "en", "10 GB"),
+        ("am 12. März 2024", "de", "2024-03-12"),
+        ("12.03.2024", "en", "March 12, 2024"),
+        ("16:00", "en", "4 pm"),
+        ("v2.10.1", "en", "2.10.1"),
+    ],
+)
+def test_the_same_value_in_another_notation(source, language, claim):
+    assert states(source, claim, language)
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("2,75%", "75%"),
+        ("−3.5%", "3.5%"),
+        ("1.250", "1,250"),
+        ("5 mW", "5 MW"),
+        ("8 Mb", "8 MB"),
+        ("4 am", "4 pm"),
+        ("2.10.1", "2.1.1"),
+        ("March 2024", "12 March 2024"),
+        ("$5", "€5"),
+    ],
+)
+def test_another_value(source, claim):
+    assert not states(source, claim)
+
+
+@pytest.mark.parametrize("middle", ["approx. $40", "$40 incl. VAT", "max. 40 euros", "40 euros (e.g. Kell)"])
+def test_an_abbreviation_ends_no_sentence(middle):
+    assert sentences(f"It costs {middle} a day. Say no. Then pay.") == [
+        f"It costs {middle} a day.",
+        "Say no.",
+        "Then pay.",
+    ]
