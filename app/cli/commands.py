@@ -3,7 +3,8 @@
 import json
 import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -103,13 +104,18 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
                 "Without it, the job runs in this process and nothing is stored.",
             ),
         ] = None,
+        strict: Annotated[
+            bool, typer.Option("--strict", hidden=kind != "check", help="Exit with 4 unless it has `passed`.")
+        ] = False,
     ) -> None:
-        from app.cli.jobs import run_here, show
+        from app.cli.jobs import require_passed, run_here, show
         from app.cli.remote import run_on_server
         from app.cli.sources import read_argument, request_with_sources
 
         if source and kind not in _WITH_SOURCES:
             raise Stop(Exit.BAD_INPUT, f"`{command}` takes no --source.")
+        if strict and kind != "check":
+            raise Stop(Exit.BAD_INPUT, f"`{command}` takes no --strict.")
         body = request_with_sources(kind, file, source, _settings()) if source else read_argument(file)
         if server is None:
             # The limit on a body protects a server. Files have limits of their own.
@@ -118,10 +124,56 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
         else:
             job = run_on_server(kind, body, server)
         show(job, format.value)
+        if strict:
+            require_passed(job)
 
 
 for _command, (_kind, _summary) in _JOBS.items():
     _add_job_command(_command, _kind, _summary)
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:  # a range of Typer's would let NaN through
+        raise typer.BadParameter("It is a number from 0 to 1, such as 0.9.")
+    return value
+
+
+@cli.command("eval", rich_help_panel="Jobs")
+def evaluate(
+    file: Annotated[str, typer.Argument(help="JSON Lines, a JSON array or CSV; - for standard input.")],
+    min_support: Annotated[
+        float, typer.Option(callback=_share, help="The share of all claims that must be supported.")
+    ] = 0.9,
+    threshold: Annotated[
+        float | None, typer.Option(callback=_share, help="For rows that set none. Default: the fitted one.")
+    ] = None,
+    judge: Annotated[
+        Literal["auto", "local", "model"] | None,
+        typer.Option(case_sensitive=False, help="For rows that set none. local calls no language model."),
+    ] = None,
+    max_false_pass: Annotated[
+        float,
+        typer.Option(min=0.0001, max=0.9999, callback=_share, help="For the threshold that labels suggest."),
+    ] = 0.05,
+    junit: Annotated[Path | None, typer.Option(metavar="OUT", help="Also write JUnit XML there.")] = None,
+    format: Annotated[
+        Literal["terminal", "json", "html"], typer.Option(case_sensitive=False, help="json has every row.")
+    ] = "terminal",
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Send batch jobs there, with the key in SYNTHESIS_API_KEY."),
+    ] = None,
+    cache: Annotated[bool, typer.Option(help="Use the results that earlier runs have kept.")] = True,
+) -> None:
+    """Check every row of a data set. Exit with 4 if too few claims are supported, or a row is bad."""
+    from app.cli import evaluation
+
+    given = {"threshold": threshold, "judge": judge}
+    defaults = {name: value for name, value in given.items() if value is not None}
+    evaluation.evaluate(
+        file,
+        evaluation.Options(min_support, max_false_pass, defaults, format, junit, server, fresh=not cache),
+    )
 
 
 @cli.command(rich_help_panel="Service")

@@ -7,6 +7,7 @@ class Exit(IntEnum):
     JOB_FAILED = 1
     BAD_INPUT = 2
     CANNOT_RUN = 3
+    GATE_FAILED = 4
 
 
 class Stop(Exception):

@@ -1,9 +1,8 @@
 """Runs a job in this process, and prints a job."""
 
 import asyncio
-import json
-import re
 import sys
+from collections import Counter
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -18,25 +17,36 @@ from app.logs import configure_logs
 from app.reports.blocks import Report
 from app.reports.render import Format, render, with_outcome
 from app.settings import Settings
-from app.text.escape import printable
+from app.text.escape import printable_json
 
 _WIDEST = 110
 
 
-def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
+def quiet_logs(settings: Settings) -> None:
     configure_logs(settings.log_level if "log_level" in settings.model_fields_set else "warning")
+
+
+def run_here(kind: str, body: bytes, settings: Settings) -> dict[str, Any]:
+    quiet_logs(settings)
     request = read_json(body, settings, _kind(kind).request_type.lenient_fields)
     job = asyncio.run(run_locally(_kind(kind), request, settings))
     return job.model_dump(mode="json")
 
 
 def show(job: dict[str, Any], format: Format | Literal["json"]) -> None:
-    text = _json(job) if format == "json" else _report(job, format)
+    text = printable_json(job) + "\n" if format == "json" else _report(job, format)
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
     if job["status"] != "succeeded":
         cause = f"failed: {job['error']['detail']}" if job["status"] == "failed" else f"was {job['status']}."
         raise Stop(Exit.JOB_FAILED, f"The job {cause}")
+
+
+def require_passed(check: dict[str, Any]) -> None:
+    if not check["result"].get("passed"):
+        verdicts = Counter(claim["verdict"] for claim in check["result"]["claims"])
+        found = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
+        raise Stop(Exit.GATE_FAILED, f"The check did not pass. Its claims: {found}.")
 
 
 def _kind(name: str) -> AnyKind:
@@ -52,16 +62,10 @@ def _report(body: dict[str, Any], format: Format) -> str:
         raise Stop(Exit.CANNOT_RUN, advice) from error
     report = kind.report(job.result) if job.result else Report(f"{kind.name.title()}: {job.status}", [])
     report = with_outcome(report, job.warnings, (job.error.code, job.error.detail) if job.error else None)
+    return rendered(report, format)
+
+
+def rendered(report: Report, format: Format) -> str:
     console = Console()
     colour = console.color_system is not None and not console.no_color
     return render(report, format, colour=colour, width=min(console.width, _WIDEST))
-
-
-def _json(job: dict[str, Any]) -> str:
-    """Other scripts stay readable; what could steer a terminal is written as a JSON escape."""
-    text = json.dumps(job, indent=2, ensure_ascii=False)
-    return re.sub(r"[^\n -~]", lambda found: _shown(found[0]), text) + "\n"
-
-
-def _shown(character: str) -> str:
-    return character if printable(character) == character else f"\\u{ord(character):04x}"

@@ -1,37 +1,69 @@
 """Runs a job on a server."""
 
+import asyncio
 import os
+from contextlib import aclosing
 from typing import Any
 
 import httpx
 
-from app.cli.exits import Exit, Stop, refused
+from app.cli.exits import Exit, Stop
+from app.errors import InvalidRequest
 from app.jobs.schemas import UNDER_WAY
 
 _WAIT_SECONDS = 25  # less than proxies usually let a connection idle
+_LONGEST_PAUSE_SECONDS = 120
+_JOB_FIELDS = {"id", "kind", "status"}
 
 
-def run_on_server(kind: str, body: bytes, server: str) -> dict[str, Any]:
-    address = _address(server)
-    timeout = httpx.Timeout(_WAIT_SECONDS + 30, connect=10)
-    parameters = {"wait": _WAIT_SECONDS}
-    headers = {"Content-Type": "application/json", **_authorization()}
-    job: dict[str, Any] = {}
-    with httpx.Client(base_url=address, headers=headers, params=parameters, timeout=timeout) as client:
+def run_on_server(kind: str, body: bytes, address: str) -> dict[str, Any]:
+    async def run() -> dict[str, Any]:
+        async with aclosing(Server(address)) as server:
+            return await server.run(kind, body)
+
+    return asyncio.run(run())
+
+
+class Server:
+    """A refusal is raised as InvalidRequest, and any other failure as Stop."""
+
+    def __init__(self, address: str, *, waits_for_limits: bool = False) -> None:
+        self._client = httpx.AsyncClient(
+            base_url=_address(address),
+            headers={"Content-Type": "application/json", **_authorization()},
+            params={"wait": _WAIT_SECONDS},
+            timeout=httpx.Timeout(_WAIT_SECONDS + 30, connect=10),
+        )
+        self._waits_for_limits = waits_for_limits
+
+    async def run(self, kind: str, body: bytes) -> dict[str, Any]:
+        """Returns the job once it has ended."""
+        job = await self.ask("POST", f"/v1/{kind}s", body, expected=_JOB_FIELDS)
+        whereabouts = f"The job was accepted; see /v1/jobs/{job['id']} for its result."
         try:
-            job = _job_in(client.post(f"/v1/{kind}s", content=body))
             while job["status"] in UNDER_WAY:
-                job = _job_in(client.get(f"/v1/jobs/{job['id']}"))
-        except httpx.HTTPError as error:
-            lost = f"No reply from {address.netloc.decode()}: {str(error) or type(error).__name__}"
-            raise Stop(Exit.CANNOT_RUN, lost, *_whereabouts(job)) from error
+                job = await self.ask("GET", f"/v1/jobs/{job['id']}", expected=_JOB_FIELDS)
         except Stop as stop:
-            raise Stop(stop.status, *stop.lines, *_whereabouts(job)) from stop
-    return job
+            raise Stop(stop.status, *stop.lines, whereabouts) from stop
+        return job
 
+    async def ask(
+        self, method: str, path: str, body: bytes | None = None, *, expected: set[str]
+    ) -> dict[str, Any]:
+        """Returns the reply, which has the `expected` fields."""
+        while True:
+            try:
+                response = await self._client.request(method, path, content=body)
+            except httpx.HTTPError as error:
+                host, cause = self._client.base_url.netloc.decode(), str(error) or type(error).__name__
+                raise Stop(Exit.CANNOT_RUN, f"No reply from {host}: {cause}") from error
+            pause = response.headers.get("Retry-After", "") if response.status_code == 429 else ""
+            if not (self._waits_for_limits and pause.isdecimal() and int(pause) <= _LONGEST_PAUSE_SECONDS):
+                return _reply_in(response, expected)
+            await asyncio.sleep(max(1, int(pause)))
 
-def _whereabouts(job: dict[str, Any]) -> list[str]:
-    return [f"The job was accepted; see /v1/jobs/{job['id']} for its result."] if job else []
+    async def aclose(self) -> None:
+        await self._client.aclose()
 
 
 def _address(server: str) -> httpx.URL:
@@ -53,19 +85,18 @@ def _authorization() -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
-def _job_in(response: httpx.Response) -> dict[str, Any]:
+def _reply_in(response: httpx.Response, expected: set[str]) -> dict[str, Any]:
     try:
         body = response.json()
     except ValueError:
         body = None
-    if isinstance(body, dict) and response.is_success and {"id", "kind", "status"} <= body.keys():
+    if isinstance(body, dict) and response.is_success and expected <= body.keys():
         return body
     if not (isinstance(body, dict) and {"code", "detail"} <= body.keys()):
         reply = f"{response.status_code} {response.reason_phrase}"
         raise Stop(Exit.CANNOT_RUN, f"The reply ({reply}) is not that of a synthesis server. Check --server.")
     if response.status_code in (400, 404, 409, 413, 422):
-        raise refused(
-            body["detail"], [(fault["pointer"], fault["detail"]) for fault in body.get("errors") or []]
-        )
+        faults = [(fault["pointer"], fault["detail"]) for fault in body.get("errors") or []]
+        raise InvalidRequest(body["detail"], faults=faults)
     advice = ["Put a key of this server in SYNTHESIS_API_KEY."] if response.status_code == 401 else []
     raise Stop(Exit.CANNOT_RUN, body["detail"], *advice)

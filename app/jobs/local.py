@@ -1,4 +1,4 @@
-"""Runs one job in this process and stores nothing."""
+"""Runs jobs in this process and stores nothing."""
 
 import asyncio
 from datetime import UTC, datetime
@@ -19,32 +19,46 @@ from app.settings import Settings
 
 async def run_locally(kind: AnyKind, body: Any, settings: Settings, judges: Judges | None = None) -> Job:
     """`body` comes from `intake.read_json`. What a server would refuse is raised; the rest ends as a job."""
-    created_at = datetime.now(UTC)
-    check_pipeline_settings(settings)
-    request, _ = admit(kind, body, settings)
-    if request.webhook_url is not None:
-        raise InvalidRequest(
-            "Only a server sends webhooks.", code="webhook_not_allowed", pointer="/webhook_url"
+    return await LocalJobs(settings, judges).run(kind, body)
+
+
+class LocalJobs:
+    """For any number of jobs. The judges are loaded once, for the first one that is not refused."""
+
+    def __init__(self, settings: Settings, judges: Judges | None = None) -> None:
+        check_pipeline_settings(settings)
+        self._settings = settings
+        self._executor = Executor(settings, judges) if judges else None
+        self._loading = asyncio.Lock()
+
+    async def run(self, kind: AnyKind, body: Any) -> Job:
+        created_at = datetime.now(UTC)
+        request, _ = admit(kind, body, self._settings)
+        if request.webhook_url is not None:
+            raise InvalidRequest(
+                "Only a server sends webhooks.", code="webhook_not_allowed", pointer="/webhook_url"
+            )
+        state = kind.resolve_alone(request)
+        async with self._loading:
+            if self._executor is None:
+                self._executor = Executor(self._settings, await asyncio.to_thread(Judges, self._settings))
+        started_at = datetime.now(UTC)
+        meter = _Meter()
+        with Scheduler(cores=1).slot("local", priority_of("interactive", 0)) as slot:
+            ending, _ = await self._executor.execute(kind, request, state, meter, slot)
+        return kind.job_type(
+            id=f"local_{uuid4().hex[:24]}",
+            kind=kind.name,
+            status=ending.status,
+            created_at=created_at,
+            started_at=started_at,
+            finished_at=datetime.now(UTC),
+            result=ending.result,
+            error=ending.error,
+            warnings=ending.warnings,
+            usage=meter.usage,
+            metadata=request.metadata,
         )
-    state = kind.resolve_alone(request)
-    executor = Executor(settings, judges or await asyncio.to_thread(Judges, settings))
-    started_at = datetime.now(UTC)
-    meter = _Meter()
-    with Scheduler(cores=1).slot("local", priority_of("interactive", 0)) as slot:
-        ending, _ = await executor.execute(kind, request, state, meter, slot)
-    return kind.job_type(
-        id=f"local_{uuid4().hex[:24]}",
-        kind=kind.name,
-        status=ending.status,
-        created_at=created_at,
-        started_at=started_at,
-        finished_at=datetime.now(UTC),
-        result=ending.result,
-        error=ending.error,
-        warnings=ending.warnings,
-        usage=meter.usage,
-        metadata=request.metadata,
-    )
 
 
 class _Meter:

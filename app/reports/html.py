@@ -36,8 +36,12 @@ _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
 def to_html(report: b.Report) -> str:
-    body = html_blocks([b.Heading(report.title, 1), *report.blocks])
-    title = one_line(report.title)
+    return html_page(report.title, html_blocks(report.blocks))
+
+
+def html_page(title: str, content: Markup) -> str:
+    body = Markup("\n").join([_block(b.Heading(title, 1)), content])
+    title = one_line(title)
     return str(_PAGE.format(policy=CONTENT_SECURITY_POLICY, title=title, style=Markup(STYLESHEET), body=body))
 
 

@@ -1,5 +1,6 @@
 """Keeps a caller's text as text: in CommonMark, on a terminal, and as the target of a link."""
 
+import json
 import re
 from urllib.parse import quote
 
@@ -47,6 +48,15 @@ def _escape_block(line: str) -> str:
 def printable(text: str) -> str:
     """Nothing in the result can steer a terminal or reorder a line. Tabs and line breaks stay."""
     return _CONTROL.sub("\ufffd", _BIDI.sub("", _LINE_BREAK.sub("\n", text)))
+
+
+def printable_json(value: object, indent: int | None = 2) -> str:
+    """Other scripts stay readable; what could steer a terminal is written as a JSON escape."""
+
+    def shown(found: re.Match[str]) -> str:
+        return found[0] if printable(found[0]) == found[0] else f"\\u{ord(found[0]):04x}"
+
+    return re.sub(r"[^\n -~]", shown, json.dumps(value, indent=indent, ensure_ascii=False))
 
 
 def one_line(text: str) -> str:

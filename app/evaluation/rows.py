@@ -1,0 +1,157 @@
+"""Turns records into check requests with their labels: our own, and those of RAGAS and DeepEval."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.checks.schemas import CheckRequest
+from app.errors import InvalidRequest
+from app.evaluation.records import read_records
+from app.feedback.schemas import Feedback
+
+# A request's fields, and the columns that stand for them. The first that has a value is read.
+_COLUMNS = {
+    "text": ("text", "response", "actual_output", "answer"),
+    "sources": ("sources", "retrieved_contexts", "retrieval_context", "contexts", "context"),
+    "query": ("query", "user_input", "input", "question"),
+}
+_KNOWN = {"id", "name", *Feedback.model_fields, *CheckRequest.model_fields}.union(*_COLUMNS.values())
+_JOINED_BY_PIPES = ("retrieval_context", "context")
+_STRING = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""")
+_STRINGS = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})[\s,]*+)*+\]")
+_TABLE_RULE = re.compile(r"\| ?:?-{3}")
+_PIPE_BESIDE_TABLE = re.compile(r"(?<![\s:-])\|(?![\s:-])")
+_NAMED_CONTEXT = re.compile(r"(?s)deepeval_source=(?P<title>.*?),deepeval_context=(?P<text>.*)")
+_LABELS: TypeAdapter[bool | list[bool | None] | None] = TypeAdapter(bool | list[bool | None] | None)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    id: str | None = None
+    request: dict[str, Any] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)  # what the file calls the request's fields
+    supported: bool | list[bool | None] | None = None  # a label for the whole row, or one for each claim
+    claim: str | None = None  # of a row of feedback, the only claim that counts
+    index: Any = None  # and where that claim stood
+    error: str | None = None
+
+
+def read_rows(path: Path, warn: Callable[[str], None] = lambda note: None) -> Iterator[Row]:
+    """A bad row has an `error`. Raises InvalidRequest if the file is of no known form."""
+    more_pages = False
+    for line, value, error in read_records(path, (*_COLUMNS["text"], "claims")):
+        if error:
+            yield Row(line, error=error)
+        elif isinstance(value, dict) and "next_cursor" in value and isinstance(value.get("items"), list):
+            yield from (_row(line, item) for item in value["items"])
+            more_pages = bool(value["next_cursor"])
+        else:
+            yield _row(line, value)
+    if more_pages:
+        warn("The file ends with a page of feedback that has a `next_cursor`. Append the later pages.")
+
+
+def _row(line: int, record: Any) -> Row:
+    if not isinstance(record, dict):
+        return Row(line, error="A row must be a JSON object.")
+    given = {name: value for name, value in record.items() if value is not None}
+    name = given.get("id", given.get("name"))
+    if "job_id" in given and name is None:
+        name = f"{given['job_id']}, claim {given.get('index')}"
+    name = None if name is None else str(name)[:200]
+    try:
+        request, columns = _request(given)
+        supported = _labels(given.get("supported"), request.get("claims"))
+    except InvalidRequest as error:
+        return Row(line, name, error=error.detail)
+    claim = given.get("claim") if "job_id" in given and "text" in request else None
+    return Row(line, name, request, columns, supported, claim and str(claim), given.get("index"))
+
+
+def _request(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Returns the request, and the column that each of its fields came from."""
+    columns = {
+        name: column
+        for name, candidates in _COLUMNS.items()
+        if (column := next(filter(given.__contains__, candidates), None))
+    }
+    if "text" not in columns and "claims" not in given:
+        raise InvalidRequest(f"It has nothing to check in any of: {', '.join(_COLUMNS['text'])}, claims.")
+    if "sources" not in columns:
+        raise InvalidRequest(f"It has no sources in any of: {', '.join(_COLUMNS['sources'])}.")
+    request = {name: given[column] for name, column in columns.items()}
+    request["sources"] = _sources(request["sources"], columns["sources"])
+    # Another tool's rows have columns of its own. In ours, an unknown one may be a misspelt `threshold`.
+    if columns.get("text", "text") == "text":
+        if unknown := sorted(given.keys() - _KNOWN):
+            raise InvalidRequest(
+                f"`{unknown[0][:80]}` is no field of a check, nor `id`, `supported` or `note`."
+            )
+        request = {name: given[name] for name in CheckRequest.model_fields if name in given} | request
+    if isinstance(request.get("claims"), str):
+        request["claims"] = _listed(request["claims"], "claims")
+    if isinstance(request.get("metadata"), str):
+        request["metadata"] = _literal(request["metadata"]) or request["metadata"]
+    return request, columns
+
+
+def _sources(value: Any, column: str) -> Any:
+    if isinstance(value, str):
+        listed = _listed(value, column)
+        value = _split_at_pipes(value) if listed == [value] and column in _JOINED_BY_PIPES else listed
+    if column not in _JOINED_BY_PIPES or not isinstance(value, list):
+        return value
+    named = (isinstance(each, str) and _NAMED_CONTEXT.fullmatch(each) for each in value)
+    return [found.groupdict() if found else each for each, found in zip(value, named, strict=True)]
+
+
+def _split_at_pipes(text: str) -> list[str]:
+    """DeepEval joins contexts with `|` and escapes none, not even those of a Markdown table."""
+    if not _TABLE_RULE.search(text):
+        return text.split("|")
+    return _PIPE_BESIDE_TABLE.split(text) if " | " in text else [text]
+
+
+def _listed(cell: str, column: str) -> list[Any]:
+    """Returns the list that a cell holds as JSON, Python or NumPy print one, or else the cell alone."""
+    value: Any
+    if _STRINGS.fullmatch(cell):
+        # One by one, since NumPy writes no commas, and Python would join such strings.
+        value = [_literal(string) for string in _STRING.findall(cell)]
+    else:
+        value = _literal(cell) if cell.startswith("[") else None
+    if isinstance(value, list):
+        return value
+    if re.match(r"""\[\s*['"{]""", cell):
+        raise InvalidRequest(f"`{column}` begins as a list, but is not a whole one. Was it cut off?")
+    return [cell]
+
+
+def _literal(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of unknown escapes
+        return json.loads(json.dumps(ast.literal_eval(text)))
+    return None
+
+
+def _labels(value: Any, claims: Any) -> bool | list[bool | None] | None:
+    if isinstance(value, str) and (literal := _literal(value)) is not None:
+        value = literal
+    try:
+        labels = _LABELS.validate_python(value)
+    except ValidationError:
+        raise InvalidRequest("`supported` must be true or false, or a list of these.") from None
+    if isinstance(labels, list) and not (isinstance(claims, list) and len(claims) == len(labels)):
+        raise InvalidRequest("A list in `supported` needs `claims`, and one label for each of them.")
+    return labels

@@ -1,0 +1,93 @@
+"""Checks rows, a few at a time, and yields their results in the file's order."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from app.errors import InvalidRequest, TooLarge
+from app.evaluation.cache import ResultCache
+from app.evaluation.rows import Row
+from app.evaluation.schemas import Checked, RowResult
+from app.jobs.digests import digest
+from app.text.unstorable import replace_unstorable
+
+# After these warnings, another try may give another result.
+_TRANSIENT = {"claims_skipped", "language_not_read", "model_fallback", "second_opinion_failed"}
+
+
+@dataclass(frozen=True)
+class Backend:
+    """Where checks run."""
+
+    check: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]  # from a request to its ended job
+    version: str  # changes with whatever shapes a result
+    concurrency: int
+
+
+class Runner:
+    def __init__(self, backend: Backend, cache: ResultCache, defaults: dict[str, Any]) -> None:
+        self._backend, self._cache, self._defaults = backend, cache, defaults
+        self._running: dict[str, asyncio.Task[Checked]] = {}
+        self.reused = 0
+
+    async def results(self, rows: Iterable[Row]) -> AsyncGenerator[RowResult]:
+        window: deque[asyncio.Task[RowResult]] = deque()
+        try:
+            for row in rows:
+                window.append(asyncio.create_task(self._result(row)))
+                if len(window) >= self._backend.concurrency:
+                    yield await window.popleft()
+            while window:
+                yield await window.popleft()
+        finally:
+            for task in window:
+                task.cancel()
+            await asyncio.gather(*window, return_exceptions=True)
+
+    async def _result(self, row: Row) -> RowResult:
+        try:
+            checked = Checked(error=row.error) if row.error else await self._of_row(row)
+        except InvalidRequest as refusal:
+            checked = Checked(error="; ".join(_in_columns(*fault, row) for fault in refusal.faults[:3]))
+        except TooLarge as refusal:
+            checked = Checked(error=refusal.detail)
+        name, error = (text and replace_unstorable(text) for text in (row.id, checked.error))
+        return RowResult(**dict(checked) | {"error": error}, line=row.line, id=name, supported=row.supported)
+
+    async def _of_row(self, row: Row) -> Checked:
+        request = self._defaults | row.request
+        checked = await self._checked(request)
+        if row.claim is None or checked.error:
+            return checked
+        places = [place for place, claim in enumerate(checked.claims) if claim.text == row.claim]
+        if not places:  # the text is split in another way than when it was labelled
+            return await self._checked(request | {"text": None, "claims": [row.claim]})
+        labelled = checked.claims[row.index if row.index in places else places[0]]
+        return checked.model_copy(update={"claims": [labelled]})
+
+    async def _checked(self, request: dict[str, Any]) -> Checked:
+        key = digest(self._backend.version, request)
+        if kept := self._cache.get(key):
+            self.reused += 1
+            return kept
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(self._computed(key, request))
+            self._running[key].add_done_callback(lambda _: self._running.pop(key))
+        return await self._running[key]
+
+    async def _computed(self, key: str, request: dict[str, Any]) -> Checked:
+        job = await self._backend.check(request)
+        if job["status"] != "succeeded":
+            return Checked(error=job["error"]["detail"] if job["error"] else f"Its job was {job['status']}.")
+        checked = Checked.model_validate(job["result"] | {"warnings": job["warnings"]})
+        if not any(notice.code in _TRANSIENT for notice in checked.warnings):
+            self._cache.put(key, checked)
+        return checked
+
+
+def _in_columns(pointer: str, fault: str, row: Row) -> str:
+    """Returns the fault, with its place as the file names it."""
+    name, slash, rest = pointer[1:].partition("/")
+    return f"{row.columns.get(name, name)}{slash}{rest}: {fault}" if pointer else fault

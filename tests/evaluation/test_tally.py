@@ -1,0 +1,61 @@
+import pytest
+from scipy.stats import binomtest
+
+from app.evaluation.schemas import CheckedClaim, RowResult
+from app.evaluation.tally import Share, Tally
+
+
+def row(*scores, line=1, basis="entailment", **fields):
+    empty = {"text": "A.", "start": 0, "end": 2, "citations": [], "evidence": [], "basis": basis}
+    claims = [
+        CheckedClaim(score=score, verdict="supported" if score >= 0.5 else "unsupported", **empty)
+        for score in scores
+    ]
+    return RowResult(line=line, claims=claims, **fields)
+
+
+def tallied(*rows, min_support=0.9):
+    tally = Tally(min_support, 0.05)
+    for each in rows:
+        tally.add(each)
+    return tally
+
+
+@pytest.mark.parametrize("size", [1, 5])
+@pytest.mark.parametrize("passing", [0, 31, 40])
+def test_the_interval_is_wilsons_and_claims_that_fare_alike_count_once(size, passing):
+    share = Share()
+    for place in range(40):
+        share.add([place < passing] * size)
+    expected = binomtest(passing, 40).proportion_ci(method="wilson")
+    assert share.rate().interval == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_gate_is_on_all_claims_and_no_bad_row_gets_through():
+    rows = [row(*[1] * 9), row(0), row()]
+    summary = tallied(*rows).summary()
+    assert (summary.passed, summary.support, summary.failed_rows, summary.error_rates) == (True, 0.9, 1, None)
+    assert not tallied(*rows, min_support=0.9001).summary().passed
+    assert not tallied(*rows, row(error="Bad.")).summary().passed
+    assert tallied(row()).summary().passed
+
+
+def test_only_the_worst_rows_are_held():
+    rows = [row(1, 0.2, line=line) for line in range(1, 50)] + [row(0.3, line=50), row(1, line=51)]
+    assert [each.line for each in tallied(*rows).worst] == [50, *range(1, 10)]
+
+
+def test_a_label_is_for_one_claim_or_for_the_weakest_of_its_row():
+    rates = (
+        tallied(
+            row(0.9, 0.3, supported=False),
+            row(0.7, 0.95, 0.1, supported=[False, True, None]),
+            row(0.9, supported=False, basis="model"),
+        )
+        .summary()
+        .error_rates
+    )
+    assert (rates.false_pass.count, rates.false_pass.total, rates.true_pass.share) == (2, 3, 1)
+    assert (rates.unscored_labels, rates.calibration.labels) == (1, 3)
+    curve = {point.threshold: (point.false_pass, point.true_pass) for point in rates.curve}
+    assert [curve[threshold] for threshold in (0.3, 0.35, 0.75, 1)] == [(1, 1), (0.5, 1), (0, 1), (0, 0)]
