@@ -65,6 +65,7 @@ bench-speed: install $(PEER)/installed
 	$(BIN)/python -m benchmarks.edit_size $(LABELLED)
 	$(BIN)/python -m benchmarks.limits $(LABELLED)
 	$(BIN)/python -m benchmarks.sources
+	$(BIN)/python -m benchmarks.evaluation
 
 bench-ollama: install
 	$(BIN)/python -m benchmarks.written_answers $(LABELLED)
