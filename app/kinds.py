@@ -10,8 +10,9 @@ from app.proposals import routes as proposal_routes
 from app.proposals.kind import ProposalKind
 from app.revisions import routes as revision_routes
 from app.revisions.kind import RevisionKind
+from app.revisions.refinement.kind import RefinementKind
 
-KINDS: tuple[AnyKind, ...] = (AnswerKind(), CheckKind(), RevisionKind(), ProposalKind())
+KINDS: tuple[AnyKind, ...] = (AnswerKind(), CheckKind(), RevisionKind(), ProposalKind(), RefinementKind())
 ROUTERS = (
     answer_routes.router,
     check_routes.router,

@@ -24,6 +24,14 @@ async def _just_do(name: str, action: Callable[[], Awaitable[Any]]) -> Any:
     return await action()
 
 
+async def _keep_nowhere(part: Any) -> Any:
+    return part
+
+
+def _no_other_writer(model: str) -> Writer | None:
+    return None
+
+
 @dataclass
 class Run:
     settings: Settings
@@ -37,6 +45,10 @@ class Run:
     # Runs an outside call that returns JSON. In the queue, a finished step is not repeated after a crash.
     step: Step = _just_do
     judge: Writer | None = None  # judges claims in the writer's place
+    # Hands a finished part of the work to the kind's `save`, and returns what that returns.
+    save: Callable[[Any], Awaitable[Any]] = _keep_nowhere
+    # A writer like `writer`, on another of the configured models.
+    writer_named: Callable[[str], Writer | None] = _no_other_writer
 
     def warn(self, code: str, detail: str, pointer: str | None = None) -> None:
         notice = Notice(code=code, detail=detail, pointer=pointer)

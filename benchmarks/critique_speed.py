@@ -16,7 +16,7 @@ from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
 from app.run import Run
 from app.settings import Settings
-from benchmarks.fit_critiques import load, tagged_sentences
+from benchmarks.critique_data import load, tagged_sentences
 
 CRITICS = 3
 PEER_SAMPLE = 150  # pairs; the peer's time for all of them is worked out from these
@@ -36,18 +36,18 @@ def seconds_for_round(statements, draft, run):
         for n, own in enumerate(statements[n::CRITICS] for n in range(CRITICS))
     ]
     request = RevisionRequest(topic={"title": "Benchmark"}, draft=draft, critiques=critiques)
-    start = time.perf_counter()
+    start = time.process_time()
     asyncio.run(revise(request, run))
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def seconds_for_all_pairs(statements, judges):
     by_critic = [statements[n::CRITICS] for n in range(CRITICS)]
     pairs = [pair for ours, theirs in combinations(by_critic, 2) for pair in product(ours, theirs)]
     sample = random.Random(0).sample(pairs, min(PEER_SAMPLE, len(pairs)))
-    start = time.perf_counter()
+    start = time.process_time()
     judges.entailment(sample)
-    return (time.perf_counter() - start) * len(pairs) / len(sample)
+    return (time.process_time() - start) * len(pairs) / len(sample)
 
 
 def main():
@@ -61,7 +61,7 @@ def main():
     run, data = Run(settings, Judges(settings)), load(options.data_folder)
     pool, draft = statements_in(data), data["review_cases"][0]["draft"]
     seconds_for_round(["Keine Tests vorhanden, leider auch keine Doku."], draft, run)  # loads what loads once
-    print("statements  seconds  all pairs (estimated)  times faster")
+    print("statements  CPU s    all pairs (estimated)  times faster")
     medians = []
     for size in (CRITICS * options.each, 10 * CRITICS * options.each):
         samples = [random.Random(seed).sample(pool, size) for seed in range(options.repeats)]

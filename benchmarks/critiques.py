@@ -1,29 +1,27 @@
-"""How well critiques are understood: `python -m benchmarks.critiques DATA_FOLDER`.
+"""How well critiques are understood: `python -m benchmarks.critiques DATA_FOLDER [ROUNDS.jsonl ...]`.
 
-Every figure comes from the revisions pipeline with no language model, and from weights that were fitted
-without the group under test.
+Every figure comes from the revisions pipeline, on the rows that nothing was fitted on. With SYNTHESIS_MODEL
+and `--model`, that model reads the rounds.
 
 Data: ArgKP (Bar-Haim et al. 2020), Peer Review Analyze (Ghosal et al.), Perspectrum (Chen et al. 2019)
-and F1000RD (Kuznetsov et al. 2022), each labelled by its own annotators. "own examples" are model-labelled.
+and F1000RD (Kuznetsov et al. 2022), each labelled by its own annotators. Rounds are model-labelled.
 """
 
+import argparse
 import asyncio
-import sys
-from collections import defaultdict
-from itertools import combinations, product
+import time
+from collections import Counter, defaultdict
+from itertools import combinations
 from statistics import fmean
-from unittest.mock import patch
 
-from sklearn.metrics import balanced_accuracy_score, classification_report, recall_score
+from sklearn.metrics import balanced_accuracy_score, recall_score
 
+from app.jobs.local import run_locally
 from app.judges.panel import Judges
-from app.revisions.pipeline import revise
-from app.revisions.schemas import RevisionRequest
-from app.run import Run
+from app.revisions.kind import RevisionKind
 from app.settings import Settings
-from benchmarks.fit_critiques import fit, load, tagged_sentences
-
-FOLDS = 5
+from app.text.words import words
+from benchmarks.critique_data import EXAMPLES, load, read_lines, split, tagged_sentences
 
 
 def merged(result):
@@ -36,106 +34,131 @@ def opposed(result):
 
 # The question, its rows, the label that means yes, how a result says yes, and how a pair is sent.
 QUESTIONS = (
-    ("same point", "same_point_pairs", "same", merged, ("weaknesses", "suggestions", "strengths", "text")),
-    ("same point", "own_same_point", "same", merged, ("weaknesses", "text")),
-    ("contradict", "review_pairs", "contradict", opposed, ("text", "strengths weaknesses", "weaknesses")),
-    ("conflict", "own_conflicts", "conflict", opposed, ("text",)),
-    ("opposed", "stance_pairs", "oppose", opposed, ("suggestions",)),
+    ("same point", "same_point_pairs", "same", merged, "weaknesses"),
+    ("same point", "own_same_point", "same", merged, "text"),
+    ("contradict", "review_pairs", "contradict", opposed, "text"),
+    ("conflict", "own_conflicts", "conflict", opposed, "text"),
+    ("opposed", "stance_pairs", "oppose", opposed, "suggestions"),
 )
 
 
-def fitted_without(groups, judges, data):
-    return fit(
-        judges, {name: [row for row in rows if row["group"] not in groups] for name, rows in data.items()}
-    )
+def reviser(judges, model="none"):
+    def revise(critiques, draft="A draft.", **fields):
+        body = {"topic": {"title": "Benchmark"}, "draft": draft, "critiques": critiques, "model": model}
+        return asyncio.run(run_locally(RevisionKind(), body | fields, Settings(), judges)).result
+
+    return revise
 
 
-def round_of(judge, critiques, draft="A draft."):
-    request = RevisionRequest(topic={"title": "Benchmark"}, draft=draft, critiques=critiques)
-    with patch("app.revisions.critiques.understand.ReviewJudge", lambda judges: judge):
-        return asyncio.run(revise(request, Run(Settings(), judge.judges)))
+def holding(result, quote, critic=None):
+    """The points with a statement that holds the quote, or that is a good part of it."""
+    wanted = " ".join(words(quote))
+    return [
+        point
+        for point in result.points
+        for said in point.statements
+        if critic in (None, said.critic)
+        and (wanted in (own := " ".join(words(said.text))) or (own in wanted and 2 * len(own) > len(wanted)))
+    ]
 
 
-def as_critiques(row, fields):
-    first, second = fields.split()[0], fields.split()[-1]
-    return [{"critic": "ana", first: row["a"]}, {"critic": "bo", second: row["b"]}]
+def tally(row, result):
+    """Each measure's counts for one round, as (hits, of how many)."""
+    found = {
+        issue["id"]: [
+            {point.id for point in holding(result, quote, critic) if point.needs_decision}
+            for critic, quote in issue["quotes"].items()
+        ]
+        for issue in row["issues"]
+    }
+    ids = {issue: set().union(*each) for issue, each in found.items()}
+    points = {point.id: point for point in result.points}
+    applied = {decision.point_id for decision in result.decisions if decision.outcome == "applied"}
+    sides = [{side.point_id for side in conflict.positions} for conflict in result.conflicts]
+    true_sides = [
+        [own & ids[a] and own & ids[b] and own - ids[a] for own in sides] for a, b in row["conflicts"]
+    ]
+    scored = [each for each in row["critiques"] if each["score"] is not None]
+    outcomes = {
+        "requests kept": [bool(own) for each in found.values() for own in each],
+        "chatter taken for one": [
+            any(p.needs_decision for p in holding(result, said)) for said in row["chatter"]
+        ],
+        "repeats merged": [bool(a & b) for each in found.values() for a, b in combinations(each, 2)],
+        "conflicts found": [any(each) for each in true_sides],
+        "scores read": [result.scores.by_critic.get(each["critic"]) == each["score"] for each in scored],
+        "blockers at 1 or 2": [
+            any((points[id].priority or 3) <= 2 for id in ids[each["id"]])
+            for each in row["issues"]
+            if each["blocker"]
+        ],
+        "answered points found": [bool(ids[issue] & applied) for issue in row["answered"]],
+        "unanswered ones closed": [
+            bool(ids[issue] & applied) for issue in ids if issue not in row["answered"]
+        ],
+    }
+    return {name: (sum(each), len(each)) for name, each in outcomes.items()} | {
+        "points for each issue": (sum(point.needs_decision for point in result.points), len(ids)),
+        "wrong merges a round": (sum(bool(a & b) for a, b in combinations(ids.values(), 2)), 1),
+        "false conflicts a round": (
+            sum(not any(each[at] for each in true_sides) for at in range(len(sides))),
+            1,
+        ),
+    }
 
 
-def measure_pairs(judges, data):
-    outcomes = defaultdict(list)
-    for fold in range(FOLDS):
-        held_out = {
-            group for rows in data.values() for group in sorted({r["group"] for r in rows})[fold::FOLDS]
-        }
-        judge = fitted_without(held_out, judges, data)
-        for question, name, yes, says_yes, ways in QUESTIONS:
-            for fields, row in product(ways, [row for row in data[name] if row["group"] in held_out]):
-                outcome = (row["label"] == yes, says_yes(round_of(judge, as_critiques(row, fields))))
-                origins = [row["origin"], "argkp, all"] if name == "same_point_pairs" else [row["origin"]]
-                for origin in origins:
-                    outcomes[question, origin, fields].append(outcome)
-    print(
-        f"{'question':<12}{'origin':<21}{'sent as':<22}{'pairs':>6}{'balanced':>10}{'found':>7}{'false':>7}"
-    )
-    for (question, origin, fields), rows in sorted(outcomes.items()):
-        truth, said = zip(*rows, strict=True)
+def measure_rounds(name, rows, revise):
+    hits, totals, start = Counter(), Counter(), time.process_time()
+    for row in rows:
+        critiques = [{"critic": each["critic"], "text": each["text"]} for each in row["critiques"]]
+        for measure, (hit, total) in tally(
+            row, revise(critiques, row["draft"], revised_draft=row["rewrite"])
+        ).items():
+            hits[measure] += hit
+            totals[measure] += total
+    print(f"\n{name}: {len(rows)} rounds, {(time.process_time() - start) / len(rows):.2f} CPU seconds each")
+    for measure, total in totals.items():
+        print(f"  {measure:<26}{hits[measure] / max(1, total):>6.2f}  ({hits[measure]} of {total})")
+
+
+def measure_pairs(data, revise):
+    print(f"\n{'question':<12}{'set':<18}{'pairs':>6}{'balanced':>10}{'found':>7}{'false':>7}")
+    for question, name, yes, says_yes, field in QUESTIONS:
+        rows = data[name]
+        truth = [row["label"] == yes for row in rows]
+        said = [says_yes(revise([{"critic": side, field: row[side]} for side in "ab"])) for row in rows]
         figures = balanced_accuracy_score(truth, said), recall_score(truth, said)
         false = 1 - recall_score(truth, said, pos_label=False)
-        print(
-            f"{question:<12}{origin:<21}{fields:<22}{len(rows):>6}{figures[0]:>10.3f}{figures[1]:>7.2f}{false:>7.2f}"
-        )
+        print(f"{question:<12}{name:<18}{len(rows):>6}{figures[0]:>10.2f}{figures[1]:>7.2f}{false:>7.2f}")
 
 
-def measure_false_alarms(judges, data):
-    """Reviews of two different papers share no complaint, and cannot conflict."""
-    counts = []
-    for first, second in combinations(data["review_cases"], 2):
-        judge = fitted_without({first["group"], second["group"]}, judges, data)
-        for ours, theirs in product(first["reviews"], second["reviews"]):
-            critiques = [{"critic": "ana", "text": ours["text"]}, {"critic": "bo", "text": theirs["text"]}]
-            result = round_of(judge, critiques)
-            shared = [point for point in result.points if point.needs_decision and len(point.supporters) > 1]
-            counts.append((len(result.conflicts), len(shared)))
-    conflicts, shared = (fmean(column) for column in zip(*counts, strict=True))
-    print(
-        f"\nfalse alarms in {len(counts)} pairs of reviews of different papers: "
-        f"{conflicts + shared:.2f} a pair ({conflicts:.2f} conflicts, "
-        f"{shared:.2f} shared complaints); at most {max(map(sum, counts))}"
-    )
-
-
-def measure_papers(judges, data):
-    truth, said = [], []
-    print("\npaper  statements  points  to decide  shared  conflicts")
-    for number, paper in enumerate(data["review_cases"], 1):
-        result = round_of(fitted_without({paper["group"]}, judges, data), paper["reviews"], paper["draft"])
-        kinds = [(" ".join(s.text.split()), s.critic, p.kind) for p in result.points for s in p.statements]
+def measure_papers(papers, revise):
+    kept = defaultdict(list)
+    for paper in papers:
+        result = revise(paper["reviews"], paper["draft"])
         for critic, text, kind in tagged_sentences(paper):
-            found = [
-                ours for words, who, ours in kinds if who == critic and (words in text or text[:30] in words)
-            ]
-            truth.append(kind)
-            said.append(found[0] if found else "note")
-        asks = [point for point in result.points if point.needs_decision]
-        shared = sum(len(point.supporters) > 1 for point in asks)
-        print(
-            f"{number:>5}{len(kinds):>12}{len(result.points):>8}{len(asks):>11}{shared:>8}{len(result.conflicts):>11}"
-        )
-        for conflict in result.conflicts:
-            print(f"       {conflict.about}:", " AGAINST ".join(side.text for side in conflict.positions))
-    # A complaint with its request is one point of one kind, so the two kinds are counted together.
-    truth, said = (
-        [kind if kind in ("strength", "note") else "to decide" for kind in kinds] for kinds in (truth, said)
-    )
-    print("\nthe kind of point that each sentence ends in, against people's tags")
-    print(classification_report(truth, said))
+            is_kept = any(point.needs_decision for point in holding(result, text, critic))
+            kept["requests" if kind in ("weakness", "suggestion") else "other sentences"].append(is_kept)
+    print(f"\nF1000RD, {len(papers)} papers: the share that ends in something to decide")
+    for kind, outcomes in kept.items():
+        print(f"  {kind:<26}{fmean(outcomes):>6.2f}  (of {len(outcomes)})")
 
 
-def main(folder, judges):
-    data = load(folder)
-    for measure in (measure_pairs, measure_false_alarms, measure_papers):
-        measure(judges, data)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_folder")
+    parser.add_argument("rounds", nargs="*", help="further files of labelled rounds")
+    parser.add_argument("--model", default="none")
+    options = parser.parse_args()
+    aside = {name: split(rows)[1] for name, rows in load(options.data_folder).items()}
+    revise = reviser(Judges(Settings()), options.model)
+    measure_rounds("rounds set aside", read_lines(EXAMPLES / "rounds_aside.jsonl"), revise)
+    for file in options.rounds:
+        measure_rounds(file, read_lines(file), revise)
+    if options.model == "none":
+        measure_pairs(aside, revise)
+        measure_papers(aside["review_cases"], revise)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Judges(Settings()))
+    main()

@@ -26,7 +26,6 @@ cli = typer.Typer(
 _JOBS = {
     "answer": ("answer", "Answer a query from search results, with citations."),
     "check": ("check", "Check the claims of a text against sources."),
-    "revise": ("revision", "Merge the critiques of a draft, and revise it."),
     "propose": ("proposal", "Turn research findings into JSON that is valid against a schema."),
 }
 _ARGUMENT = "The request as JSON, or - for standard input."
@@ -42,6 +41,18 @@ class Format(StrEnum):
     markdown = "markdown"
     html = "html"
     json = "json"
+
+
+_Format = Annotated[Format, typer.Option(case_sensitive=False, help="json prints the whole job.")]
+_Server = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        help="Send the job there, with the key in SYNTHESIS_API_KEY. "
+        "Without it, the job runs in this process and nothing is stored.",
+    ),
+]
+_Out = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write the new draft there.")]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -93,17 +104,8 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
                 help="A file, a folder or a quoted pattern to add to the sources. It can be repeated.",
             ),
         ] = None,
-        format: Annotated[
-            Format, typer.Option(case_sensitive=False, help="json prints the whole job.")
-        ] = Format.terminal,
-        server: Annotated[
-            str | None,
-            typer.Option(
-                metavar="URL",
-                help="Send the job there, with the key in SYNTHESIS_API_KEY. "
-                "Without it, the job runs in this process and nothing is stored.",
-            ),
-        ] = None,
+        format: _Format = Format.terminal,
+        server: _Server = None,
         strict: Annotated[
             bool, typer.Option("--strict", hidden=kind != "check", help="Exit with 4 unless it has `passed`.")
         ] = False,
@@ -130,6 +132,48 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
 
 for _command, (_kind, _summary) in _JOBS.items():
     _add_job_command(_command, _kind, _summary)
+
+
+@cli.command(rich_help_panel="Jobs")
+def revise(
+    file: Annotated[str, typer.Argument(help=_ARGUMENT + " With --critique, the draft.")],
+    critique: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A review, named after its critic. It can be repeated."),
+    ] = None,
+    revised: Annotated[
+        str | None, typer.Option(metavar="FILE", help="With --critique: your own rewrite, to audit.")
+    ] = None,
+    out: _Out = None,
+    format: _Format = Format.terminal,
+    server: _Server = None,
+) -> None:
+    """Merge the critiques of a draft, and revise it."""
+    from app.cli import drafts
+
+    body = drafts.revision_body(file, critique or [], revised)
+    drafts.run("revision", body, out, format.value, server, _settings)
+
+
+@cli.command(rich_help_panel="Jobs")
+def refine(
+    file: Annotated[str, typer.Argument(help=_ARGUMENT + " With --critic, the draft.")],
+    critic: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=ROLE]", help="A critic of the panel. It can be repeated."),
+    ] = None,
+    max_rounds: Annotated[
+        int | None, typer.Option(min=1, help="With --critic: the most rounds, by default 4.")
+    ] = None,
+    out: _Out = None,
+    format: _Format = Format.terminal,
+    server: _Server = None,
+) -> None:
+    """Have a panel of models review and revise a draft until it converges."""
+    from app.cli import drafts
+
+    body = drafts.refinement_body(file, critic or [], max_rounds)
+    drafts.run("refinement", body, out, format.value, server, _settings)
 
 
 def _share(value: float | None) -> float | None:

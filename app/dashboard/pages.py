@@ -22,12 +22,14 @@ from app.reports.blocks import Marker, Paragraph
 from app.reports.commonmark import read_inline, read_markdown
 from app.reports.html import html_blocks
 from app.revisions.critiques.schemas import Point
+from app.revisions.lines import urgent_first
+from app.revisions.refinement.report import standing
 from app.revisions.schemas import Revision
 from app.text.escape import link_target, printable
 from app.text.plain import plain_text
 
 _WORDS_BY_TONE = {
-    "good": "succeeded applied settled strength complete",
+    "good": "succeeded applied resolved settled strength complete",
     "warn": "escalated deferred unexplained cut_off",
     "bad": "failed rejected weakness refused filtered",
     "accent": "running open suggestion",
@@ -106,10 +108,12 @@ _templates.filters |= {
     "plain_text": plain_text,
     "quoted_sources": quoted_sources,
     "read_markdown": read_markdown,
+    "refinement_standing": standing,
     "short_number": short_number,
     "side_by_side": side_by_side,
     "source_name": grounding.source_name,
     "statements_by_critic": _statements_by_critic,
     "support_badge": checks.support_badge,
     "time_taken": _time_taken,
+    "urgent_first": urgent_first,
 }

@@ -19,6 +19,7 @@ _TAGS = {
     "answers": "Search results in, a cited answer out.",
     "checks": "A verdict and quotes for each claim of a text.",
     "revisions": "A draft and its critiques in, the next round out.",
+    "refinements": "A panel of models reviews a draft, round after round.",
     "documents": "The rounds that revisions have added to a draft.",
     "proposals": "Research findings in, valid JSON out.",
     "jobs": "Jobs of any kind: their lists, reports, events and figures.",

@@ -85,8 +85,19 @@ class JobKind(ABC, Generic[Request, State, Result]):
         of the request and the state."""
         return size / _CHARACTERS_PER_SECOND
 
+    def max_tokens(self, request: Request) -> int | None:
+        """The caller's own limit on the job's use of language models."""
+        return None
+
     @abstractmethod
     async def run(self, request: Request, state: State, run: Run) -> Result: ...
+
+    def save(self, session: "Session", job: JobRef, part: BaseModel) -> BaseModel:
+        """Store a part that is to outlast a cancel or a failure, and return it as stored.
+
+        After a crash the pipeline hands in the same parts again.
+        """
+        return part
 
     def commit(self, session: "Session", job: JobRef, request: Request, state: State, result: Result) -> None:
         """Called exactly once for a job that succeeds, in the transaction that stores its result."""

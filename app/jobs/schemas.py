@@ -38,7 +38,9 @@ class JobSummary(Output):
 
     id: str
     """An opaque id."""
-    kind: str = Field(json_schema_extra={"x-extensible-enum": ["answer", "check", "revision", "proposal"]})
+    kind: str = Field(
+        json_schema_extra={"x-extensible-enum": ["answer", "check", "revision", "proposal", "refinement"]}
+    )
     """What was asked for."""
     status: Status
     """`queued` and `running` pass; the others are final."""

@@ -39,6 +39,12 @@ _JOB_TOOLS = {
         "built-in one for LEAN trading strategies. With `original_proposal`, that is validated and repaired. "
         "Where the service has no language model, it can only validate an `original_proposal`.",
     ),
+    "refine": (
+        "refinement",
+        "Have a `panel` of language models review a draft, each in its own role, and revise it round after "
+        "round until it converges. Start with `topic` and `draft`, or continue with `document_id`. Returns "
+        "the best draft and why it `stopped`. It takes minutes, and needs the service to have a model.",
+    ),
 }
 NAMES = (*_JOB_TOOLS, "get_job")
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from app.llm.prompting import estimate_tokens, fit, render_prompt
 from app.revisions import lines
-from app.revisions.aims import home_of
 from app.revisions.case import Case
 from app.revisions.pieces import Piece, pieces_of
 from app.revisions.wording import counted, listed, quoted, shortened
@@ -20,6 +19,7 @@ _NOUNS = {
     "requests": "weaknesses and suggestions",
     "praise": "strengths",
     "critics": "critiques in short",
+    "history": "earlier decisions",
 }
 
 
@@ -62,9 +62,13 @@ def _lists(case: Case) -> dict[str, list[str]]:
         "topic": lines.topic_lines(case.start.topic, _escape),
         "rulings": lines.ruling_lines(case, _escape),
         "conflicts": [lines.conflict_line(conflict, _escape) for conflict in case.conflicts],
-        "requests": [lines.point_line(point, case, _escape, longest=10**7) for point in case.requests],
+        "requests": [
+            lines.point_line(point, case, _escape, longest=10**7)
+            for point in lines.urgent_first(case.requests)
+        ],
         "praise": [lines.point_line(point, case, _escape) for point in case.praise],
         "critics": [lines.critic_line(summary, _escape) for summary in case.understanding.summaries],
+        "history": lines.history_lines(case, _escape),
     }
 
 
@@ -97,7 +101,7 @@ def _excerpt(case: Case, room: int) -> tuple[str, list[str]]:
     whole = _fence(outline.text, case)
     if estimate_tokens(whole) <= room:
         return whole, []
-    homes = list(dict.fromkeys(home for point in case.requests if (home := home_of(point, outline))))
+    homes = list(dict.fromkeys(home for point in case.requests if (home := case.home_of(point))))
     ranks = {title: rank for rank, title in enumerate(homes)}
     pieces = pieces_of(outline, longest=max(100, min(2_000, room)))
 

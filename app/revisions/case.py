@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
 
-from app.revisions.aims import Aim, aim_of, only_keeps
+from app.judges.panel import Judges
+from app.revisions.critiques.findings import Finding, findings_of_points
 from app.revisions.critiques.schemas import Conflict, Point, Understanding
 from app.revisions.outline import Outline
 from app.revisions.rulings import settled_by, sides_of
 from app.revisions.schemas import Change, Decision, Ruling, Start
+from app.text.quantities import quantities
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Case:
     start: Start
     outline: Outline
     understanding: Understanding
+    judges: Judges
 
     @property
     def rulings(self) -> dict[str, Ruling]:
@@ -24,17 +27,54 @@ class Case:
 
     @property
     def conflicts(self) -> list[Conflict]:
-        return [settled_by(self.rulings, conflict) for conflict in self.understanding.conflicts]
+        """As far as rulings settle them. One ends when a side is resolved."""
+        conflicts = (settled_by(self.rulings, conflict) for conflict in self.understanding.conflicts)
+        return [each for each in conflicts if not any(map(self.is_resolved, sides_of(each)))]
 
     @property
     def requests(self) -> list[Point]:
         """The weaknesses and suggestions that a change may answer."""
-        points = self.understanding.points
-        return [point for point in points if point.needs_decision and not self.is_ruled_out(point.id)]
+        points = (point for point in self.understanding.points if point.needs_decision)
+        return [
+            point for point in points if not self.is_ruled_out(point.id) and not self.is_resolved(point.id)
+        ]
 
     @cached_property
-    def aims(self) -> dict[str, Aim]:
-        return {point.id: aim_of(point, self.outline) for point in self.requests}
+    def findings(self) -> dict[str, Finding]:
+        """The requests as the judges read them. Blocks."""
+        return {
+            each.earlier.id: each for each in findings_of_points(self.requests, self.judges) if each.earlier
+        }
+
+    @cached_property
+    def binding(self) -> dict[str, tuple[Point, str]]:
+        """The points that a ruling or an earlier settlement has decided, each with the decision in words."""
+        start, decided = self.start, dict[str, str]()
+        for conflict in start.settlements:
+            why = f"{conflict.id} was settled: {conflict.resolution} Reason: {conflict.rationale}"
+            decided |= dict.fromkeys(sides_of(conflict), why)
+        for id, decision in start.closed.items():
+            if (decision.by, decision.outcome) == ("caller", "applied") and id not in start.open_ids:
+                decided[id] = f"The author ordered it: {decision.rationale}"
+        for id, ruling in self.rulings.items():
+            if ruling.outcome == "rejected":
+                decided[id] = f"The author rejected it. {ruling.rationale or ''}".strip()
+        return {point.id: (point, decided[point.id]) for point in start.points if point.id in decided}
+
+    @cached_property
+    def lost(self) -> dict[str, Point]:
+        """Of these, the requests that are not to be followed."""
+        rejected = {
+            *self.start.lost_ids,
+            *(id for id, each in self.rulings.items() if each.outcome == "rejected"),
+        }
+        return {
+            id: point for id, (point, _) in self.binding.items() if id in rejected and point.needs_decision
+        }
+
+    def home_of(self, point: Point) -> str | None:
+        """Its section, if the draft has one of that title, and that is not the whole draft."""
+        return point.section if point.section in self.outline.titles - {self.outline.main_title} else None
 
     @property
     def praise(self) -> list[Point]:
@@ -59,7 +99,20 @@ class Case:
             side for conflict in conflicts if point.id in sides_of(conflict) for side in sides_of(conflict)
         }
         is_undone = not (sides - {point.id}).isdisjoint(self.start.applied_ids)
-        return bool(sides) and not is_undone and only_keeps(point, self.outline)
+        finding = self.findings.get(point.id) if sides and not is_undone else None
+        if finding is None:
+            return False
+        # "Keep files for 1 day" asks for a change, unless the draft says so already.
+        there = " ".join(
+            text for title, text in self.outline.titled_texts() if self.home_of(point) in (None, title)
+        )
+        wanted = _amounts(finding.gist.text)
+        asks_for_more = finding.gist.chance("keep") < (0.1 if wanted else 0.4)
+        return not asks_for_more and (not wanted or wanted <= _amounts(there))
+
+    def is_resolved(self, point_id: str) -> bool:
+        """Whether its own critic calls it fixed. A ruling outweighs that."""
+        return point_id in self.understanding.fixed and point_id not in self.rulings
 
     def is_ordered(self, point_id: str) -> bool:
         return point_id in self.rulings and self.rulings[point_id].outcome == "applied"
@@ -67,6 +120,10 @@ class Case:
     def is_ruled_out(self, point_id: str) -> bool:
         ruling = self.rulings.get(point_id)
         return ruling.outcome in ("rejected", "deferred") if ruling else point_id in self.overruled
+
+
+def _amounts(text: str) -> set[object]:
+    return {(amount.low, amount.high, amount.unit) for amount in quantities(text)}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """How near a document is to being finished. The formula stands in docs/revisions.md."""
 
-import re
 from typing import NamedTuple
 
 from app.revisions.case import Case, Rewrite
 from app.revisions.changes.alignment import shared_length
+from app.revisions.critiques.labels import is_refusal
 from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Point
+from app.revisions.history import standing_scores
 from app.revisions.schemas import Convergence, Decision
 from app.revisions.wording import counted, listed
-
-_URGENT = 1.5  # a mean of priorities
-_REFUSAL = re.compile(r"\W*(?:(?:strong|weak)\W)?(?:reject|not.approved|major.revision)", re.IGNORECASE)
 
 
 class _Factor(NamedTuple):
@@ -19,7 +17,7 @@ class _Factor(NamedTuple):
     reason: str
 
 
-def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Convergence:
+def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision], breaches: list[str]) -> Convergence:
     open_ids = {decision.point_id for decision in decisions if decision.is_open}
     still_open = [point for point in case.understanding.points if point.id in open_ids]
     opinion = _opinion(case)
@@ -27,18 +25,18 @@ def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Conv
     total = sum(factor.weight for factor in factors)
     score = round(sum(factor.weight * factor.value for factor in factors) / total, 3)
 
-    start, obstacles = case.start, []
-    if urgent := [point.id for point in still_open if (point.priority or DEFAULT_PRIORITY) <= _URGENT]:
+    start, obstacles, critics = case.start, list(breaches), case.understanding.summaries
+    if urgent := [point.id for point in still_open if point.is_blocker]:
         obstacles.append(f"Open at priority 1: {listed(urgent)}.")
     if escalated := [conflict.id for conflict in rewrite.conflicts if conflict.escalated]:
         obstacles.append(f"Escalated, for a person to settle: {listed(escalated)}.")
     if still_open and not opinion:
         obstacles.append("No critic gave a score, so every point must be closed first.")
-    if against := [
-        each.critic for each in case.understanding.summaries if _REFUSAL.match(each.verdict or "")
-    ]:
+    if unread := [each.critic for each in critics if each.has_unread_score]:
+        obstacles.append(f"A score could not be read, from: {listed(unread)}.")
+    if against := [each.critic for each in critics if is_refusal(each.verdict or "")]:
         obstacles.append(f"The verdict is against the draft from: {listed(against)}.")
-    if not start.was_reviewed and not case.understanding.summaries:
+    if not start.was_reviewed and not critics:
         obstacles.append("No critic has scored this draft or raised a point about it.")
     if start.round < start.min_rounds:
         obstacles.append(f"This is round {start.round} of at least {start.min_rounds}.")
@@ -52,7 +50,8 @@ def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision]) -> Conv
 
 def _opinion(case: Case) -> list[_Factor]:
     is_fresh = case.understanding.scores.mean is not None
-    scores = case.understanding.scores if is_fresh else case.start.scores
+    critics = [each.critic for each in case.understanding.summaries]
+    scores = standing_scores(case.start.scores, case.understanding.scores, critics)
     if scores.mean is None or scores.min is None or scores.max is None:
         return []
     when = "" if is_fresh else ", from an earlier round"

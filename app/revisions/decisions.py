@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from app.revisions.case import Case, Rewrite
 from app.revisions.schemas import Decision
+from app.revisions.wording import quoted
 from app.run import Run
 
 
@@ -31,6 +32,10 @@ def decide(case: Case, rewrite: Rewrite, run: Run) -> list[Decision]:
         decision = rewrite.decisions.get(point.id) or left_open(point.id, "No change answers it yet.")
         if decision.outcome == "applied" and point.id not in answered:
             decision = left_open(point.id, "The edits for it left the draft as it was.")
+        if case.is_resolved(point.id):
+            said = case.understanding.fixed[point.id]
+            why = f"{said.critic} calls it fixed: {quoted(said.text, 200)}"
+            decision = Decision(point_id=point.id, outcome="resolved", rationale=why, by="inferred")
         if rival := case.overruled.get(point.id):
             decision = lost(point.id, f"It conflicts with {rival}, which the caller has ordered.")
         if ruling := case.rulings.get(point.id):

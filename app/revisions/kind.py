@@ -4,7 +4,6 @@ from datetime import datetime
 
 from sqlalchemy.orm import Session
 
-from app.errors import Conflict
 from app.jobs.kind import JobKind, JobRef
 from app.reports.blocks import Report
 from app.revisions.documents import rounds, service
@@ -46,14 +45,13 @@ class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
     ) -> None:
         if not request.dry_run:
             rounds.add(session, job, state, result)
+            rounds.release(session, job)
 
     def release(self, session: Session, job: JobRef) -> None:
         rounds.release(session, job)
 
     def check_erasable(self, session: Session, job: JobRef) -> None:
-        if rounds.is_made_by(session, job):
-            detail = f"This job made a round, so it is erased only with its document, {job.document_id}."
-            raise Conflict(detail, code="job_is_a_round")
+        rounds.check_erasable(session, job)
 
     def expire(self, session: Session, before: datetime) -> list[str]:
         return service.expire(session, before)

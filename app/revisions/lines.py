@@ -1,8 +1,7 @@
 """Points, conflicts and rulings, a line each, for the brief and for a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from app.revisions.aims import wordings
 from app.revisions.case import Case
 from app.revisions.critiques.schemas import Conflict, Point, Scores, Summary
 from app.revisions.schemas import Topic
@@ -27,8 +26,11 @@ def point_line(point: Point, case: Case, escape: Escape = str, *, longest: int =
     facts += ["consensus"] if point.consensus else []
     facts += [f"since round {point.first_round}"] if point.first_round < case.start.round else []
     facts += ["ORDERED by the author"] if case.is_ordered(point.id) else []
-    others = [text for text in wordings(point) if text not in point.text]
+    others = [text for text in point.wordings if text not in point.text]
     said = " Also: ".join([point.text, *others])
+    for each in point.statements:
+        said += f" On: “{each.quote}”" if each.quote else ""
+        said += f" Write: “{each.replacement}”" if each.replacement and each.replacement not in said else ""
     return f"- {point.id} ({'; '.join(facts)}): {escape(shortened(said, longest))}"
 
 
@@ -53,6 +55,33 @@ def ruling_lines(case: Case, escape: Escape = str) -> list[str]:
     ]
 
 
+def binding_line(point: Point, why: str, escape: Escape = str) -> str:
+    return f"- {point.id}, “{escape(shortened(point.text, 300))}” {escape(shortened(why, 600))}"
+
+
+def history_lines(case: Case, escape: Escape = str) -> list[str]:
+    """What earlier rounds settled, and why: conflicts, and then the last decision on each closed point."""
+    start = case.start
+    settled = [
+        conflict_line(each, escape, longest=300) + f" Reason: {escape(shortened(each.rationale or '', 400))}"
+        for each in start.settlements
+    ]
+    closed = [(point, start.closed[point.id]) for point in start.points if point.id in start.closed]
+    raised = {point.id for point in case.requests}
+    return settled + [
+        binding_line(point, f"Was {decision.outcome}: {decision.rationale}", escape)
+        for point, decision in sorted(
+            closed, key=lambda each: (each[0].id not in raised, each[1].outcome != "rejected")
+        )
+        if point.id not in case.rulings and point.id not in start.open_ids
+    ]
+
+
+def urgent_first(points: Iterable[Point]) -> list[Point]:
+    """Blockers lead; the rest keep their rank."""
+    return sorted(points, key=lambda point: not (point.needs_decision and point.is_blocker))
+
+
 def scores_line(scores: Scores) -> str:
     if scores.mean is None:
         return "No critic gave a score."
@@ -60,13 +89,16 @@ def scores_line(scores: Scores) -> str:
     return f"Mean {scores.mean:g} of 100, from {scores.min:g} to {scores.max:g} ({critics})."
 
 
-def critic_line(summary: Summary, escape: Escape = str) -> str:
+def critic_name(summary: Summary) -> str:
     facts = [summary.role, None if summary.weight == 1 else f"weight {summary.weight:g}"]
     facts += [None if summary.score is None else f"score {summary.score:g}", summary.verdict]
     about = "; ".join(shortened(fact) for fact in facts if fact)
+    return shortened(summary.critic) + (f" ({about})" if about else "")
+
+
+def critic_line(summary: Summary, escape: Escape = str) -> str:
     verbs = {"strength": "praises", "weakness": "faults", "suggestion": "suggests"}
     raised = [
         f"{verbs[kind]} {listed(ids, 30)}" for kind, ids in summary.point_ids.items() if ids and kind in verbs
     ]
-    name = shortened(summary.critic) + (f" ({about})" if about else "")
-    return f"- {escape(name)}: {'; '.join(raised) or 'raises no point'}."
+    return f"- {escape(critic_name(summary))}: {'; '.join(raised) or 'raises no point'}."

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +10,6 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from app.text.sentences import Span
-from app.text.words import terms
 
 # The line ends that Markdown knows. str.splitlines() knows more, and would count lines differently.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -45,15 +43,8 @@ class Outline:
     blocks: list[Block]
 
     @cached_property
-    def title_terms(self) -> dict[str, set[str]]:
-        return {title: {term for term in terms(title) if not term.isdigit()} for title, _, _ in self.sections}
-
-    @cached_property
-    def section_terms(self) -> dict[str, set[str]]:
-        found = defaultdict[str, set[str]](set)
-        for title, text in self.titled_texts():
-            found[title].update(terms(text))
-        return dict(found)
+    def titles(self) -> set[str]:
+        return {section.title for section in self.sections}
 
     @cached_property
     def newline(self) -> str:

@@ -3,44 +3,87 @@
 import asyncio
 from contextlib import suppress
 
-from app.llm.interface import WriteWithoutModel
-from app.revisions.audit import audit
+from app.llm.interface import Writer, WriteWithoutModel
+from app.revisions.attribution.audit import audit
+from app.revisions.attribution.cautions import warn_of_breaches, warn_of_changed_praise, warn_of_unexplained
+from app.revisions.attribution.inspection import Inspection, inspect
+from app.revisions.attribution.links import Links, links_between
 from app.revisions.brief import brief
 from app.revisions.case import Case, Rewrite
-from app.revisions.cautions import warn_of_changed_praise, warn_of_unexplained
+from app.revisions.changes.log import change_log
+from app.revisions.changes.reversal import with_reverts
 from app.revisions.changes.unified import unified_diff
 from app.revisions.convergence import convergence
+from app.revisions.critiques.github import on_file
 from app.revisions.critiques.schemas import Earlier
 from app.revisions.critiques.understand import understand
 from app.revisions.decisions import decide, with_upheld_as_strengths
 from app.revisions.outline import outline_of
-from app.revisions.schemas import Revision, RevisionRequest, Start
-from app.revisions.start import first_start
+from app.revisions.schemas import Change, Revision, RevisionRequest, Start
+from app.revisions.start import critiques_of, first_start
+from app.revisions.syntax import language_of, syntax_error
+from app.revisions.wording import counted
+from app.revisions.writing.dictated import as_dictated
 from app.revisions.writing.write import write
 from app.run import Run
 
 
 async def revise(request: RevisionRequest, run: Run, start: Start | None = None) -> Revision:
     """Without `start`, the request begins a document."""
+    start = start or first_start(request)
+    given = request.revised_draft if start.reverted_draft is None else start.reverted_draft
+    model = run.writer if given is None or request.model else None
     await run.progress("reading")
-    case = await asyncio.to_thread(_case, request, start or first_start(request), run)
-    rewrite = Rewrite(case.outline.text, case.conflicts)
-    if request.revised_draft is not None:
+    case = await _case(request, start, model, run)
+    rewrite, links, inspection = None, Links(), None
+    if given is not None:
         await run.progress("auditing")
-        rewrite = await asyncio.to_thread(audit, case, request.revised_draft, run)
-    elif run.writer and case.requests:
+        rewrite, links, inspection = await _audited(case, given, model, run)
+    elif model and case.requests:
         with suppress(WriteWithoutModel):  # the writer has warned of it
-            rewrite = await write(case, run.writer, run)
-    return await asyncio.to_thread(_revision, request, case, rewrite, run)
+            rewrite = await write(case, model, run)
+            inspection = await inspect(case, rewrite.draft, rewrite.changes, model, run, attribute=False)
+    rewrite = rewrite or await asyncio.to_thread(as_dictated, case)
+    breaches = await asyncio.to_thread(warn_of_breaches, case, rewrite.changes, links, inspection, run)
+    return await asyncio.to_thread(_revision, request, case, rewrite, breaches, run)
 
 
-def _case(request: RevisionRequest, start: Start, run: Run) -> Case:
-    outline = outline_of(start.draft, is_code=start.topic.output_type == "code")
+async def _case(request: RevisionRequest, start: Start, model: Writer | None, run: Run) -> Case:
+    if elsewhere := len(request.github_comments) - len(on_file(request.github_comments, start.topic.path)):
+        detail = f"Left out, as not on {start.topic.path}: {counted(elsewhere, 'comment')}."
+        run.warn("comments_on_other_files", detail, "/github_comments")
+    outline = await asyncio.to_thread(outline_of, start.draft, is_code=start.topic.output_type == "code")
     earlier = Earlier(start.round, start.points, start.conflicts, frozenset(start.open_ids))
-    return Case(start, outline, understand(request.critiques, outline.titled_texts(), earlier, run))
+    understanding = await understand(critiques_of(request, start), outline, earlier, run, model)
+    return Case(start, outline, understanding, run.judges)
 
 
-def _revision(request: RevisionRequest, case: Case, rewrite: Rewrite, run: Run) -> Revision:
+async def _audited(
+    case: Case, draft: str, model: Writer | None, run: Run
+) -> tuple[Rewrite, Links, Inspection | None]:
+    """The links also hold the points that have lost, which a change should not answer."""
+    changes = await asyncio.to_thread(_changes, case, draft, run)
+    attribute = not case.start.undone
+    inspection = await inspect(case, draft, changes, model, run, attribute=attribute) if model else None
+    if inspection:
+        links = inspection.links
+    else:
+        points = {point.id: point for point in case.requests} | case.lost
+        links = await asyncio.to_thread(links_between, changes, list(points.values()), case, run)
+    return audit(case, draft, changes, links), links, inspection
+
+
+def _changes(case: Case, draft: str, run: Run) -> list[Change]:
+    old, start = case.outline, case.start
+    if (language := language_of(old)) and (error := syntax_error(draft, language)):
+        detail = f"The draft parsed as {language}; the rewrite does not ({error})."
+        run.warn("no_longer_parses", detail, "/revert" if start.undone else "/revised_draft")
+    return with_reverts(change_log(old, outline_of(draft, is_code=old.is_code), start.round), start.undone)
+
+
+def _revision(
+    request: RevisionRequest, case: Case, rewrite: Rewrite, breaches: list[str], run: Run
+) -> Revision:
     case = with_upheld_as_strengths(case, rewrite)
     start, decisions = case.start, decide(case, rewrite, run)
     warn_of_unexplained(rewrite.changes, run)
@@ -52,12 +95,13 @@ def _revision(request: RevisionRequest, case: Case, rewrite: Rewrite, run: Run) 
         title=start.topic.title,
         output_type=start.topic.output_type,
         scores=case.understanding.scores,
+        critics=[summary.critic for summary in case.understanding.summaries],
         points=case.understanding.points,
         conflicts=rewrite.conflicts,
         decisions=decisions,
         changes=rewrite.changes,
         improved_draft=rewrite.draft,
-        diff=unified_diff(start.draft, rewrite.draft, start.from_round, start.round),
+        diff=unified_diff(start.draft, rewrite.draft, start.from_round, start.round, start.topic.path),
         brief=brief(case, request.max_context_tokens or run.settings.max_context_tokens, run),
-        convergence=convergence(case, rewrite, decisions),
+        convergence=convergence(case, rewrite, decisions, breaches),
     )

@@ -17,17 +17,26 @@ from app.reports.blocks import (
     Tone,
 )
 from app.revisions.critiques.schemas import Conflict, Point
-from app.revisions.lines import scores_line
+from app.revisions.lines import scores_line, urgent_first
 from app.revisions.schemas import Change, Decision, Revision
 from app.revisions.wording import counted, quoted
 
-_TONES: dict[str, Tone] = {"applied": "good", "rejected": "muted", "deferred": "warn", "open": "warn"}
+_TONES: dict[str, Tone] = {
+    "applied": "good",
+    "resolved": "good",
+    "rejected": "muted",
+    "deferred": "warn",
+    "open": "warn",
+}
 
 
 def revision_report(revision: Revision) -> Report:
     points = {point.id: point for point in revision.points}
-    conflicts = [block for conflict in revision.conflicts for block in _conflict(conflict)]
-    decisions = [_decision(points[decision.point_id], decision) for decision in revision.decisions]
+    conflicts = [block for conflict in revision.conflicts for block in conflict_blocks(conflict)]
+    decided = {decision.point_id: decision for decision in revision.decisions}
+    decisions = [
+        _decision(each, decided[each.id]) for each in urgent_first(revision.points) if each.id in decided
+    ]
     praise: list[Text] = [
         [_id(point), point.text, _facts(point)] for point in revision.points if point.kind == "strength"
     ]
@@ -67,7 +76,7 @@ def _standing(revision: Revision) -> list[Block]:
     ]
 
 
-def _conflict(conflict: Conflict) -> list[Block]:
+def conflict_blocks(conflict: Conflict) -> list[Block]:
     sides: list[Text] = [
         [Span(f"{', '.join(side.critics)} ({side.point_id}): ", bold=True), side.text]
         for side in conflict.positions
@@ -107,8 +116,19 @@ def _decision(point: Point, decision: Decision) -> Group:
 def _change(change: Change, points: dict[str, Point]) -> Group:
     section = Span(f"{change.section} " if change.section else "", bold=True)
     reasons = "; ".join(f"{id} {quoted(points[id].text)}" for id in change.based_on)
-    why = Span(f"For {reasons}", "muted") if change.explained else Tag("answers no point", "bad")
-    head = Paragraph([section, Tag(change.type, "accent"), " ", change.description, "\n", why])
+    reason = f"Undoes {', '.join(change.reverts)}" if change.reverts else f"For {reasons}"
+    why = Span(reason, "muted") if change.explained else Tag("answers no point", "bad")
+    head = Paragraph(
+        [
+            section,
+            Tag(change.type, "accent"),
+            " ",
+            change.description,
+            Span(f" ({change.id})", "muted"),
+            "\n",
+            why,
+        ]
+    )
     if change.before.split() == change.after.split():
         return Group([head])
     return Group([head, Diff(change.before.strip("\r\n"), change.after.strip("\r\n"))])

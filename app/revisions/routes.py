@@ -1,4 +1,4 @@
-"""/v1/revisions and /v1/documents."""
+"""/v1/revisions, /v1/refinements and /v1/documents."""
 
 import asyncio
 from typing import Annotated
@@ -11,6 +11,7 @@ from app.revisions.changes.unified import unified_diff
 from app.revisions.documents import service
 from app.revisions.documents.schemas import ChangeList, Document, DocumentPage, DraftDiff, Round
 from app.revisions.kind import RevisionKind
+from app.revisions.refinement.kind import RefinementKind
 
 _DocumentId = Annotated[str, Path(alias="id", description="The document's id.")]
 
@@ -63,7 +64,8 @@ async def get_diff(
     (old_round, old), (new_round, new) = await jobs.db.read(
         lambda session: [service.draft_of(session, tenant, document_id, number) for number in (first, second)]
     )
-    diff = await asyncio.to_thread(unified_diff, old, new, old_round, new_round)
+    path = await jobs.db.read(lambda session: service.find(session, tenant, document_id).path)
+    diff = await asyncio.to_thread(unified_diff, old, new, old_round, new_round, path)
     return DraftDiff(from_round=old_round, to_round=new_round, diff=diff)
 
 
@@ -77,4 +79,5 @@ async def delete_document(document_id: _DocumentId, tenant: Tenant, jobs: JobsSe
 
 router = APIRouter()
 add_job_routes(router, RevisionKind(), summary="Revise a draft from its critiques")
+add_job_routes(router, RefinementKind(), summary="Have a panel of models review a draft until it converges")
 router.include_router(_documents)

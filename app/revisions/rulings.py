@@ -18,9 +18,13 @@ def with_rulings(start: Start, request: RevisionRequest) -> Start:
         fresh[ruling.point_id] = ruling
     rulings = {id: ruling for id, ruling in (start.rulings | fresh).items() if ruling.outcome != "open"}
     named = {resolution.conflict_id for resolution in request.resolutions}
-    return start.model_copy(
-        update={"rulings": rulings, "open_ids": sorted({*start.open_ids, *fresh, *named})}
-    )
+    return reopening(start, {*fresh, *named}).model_copy(update={"rulings": rulings})
+
+
+def reopening(start: Start, ids: set[str]) -> Start:
+    """These points and conflicts come into the round, and what was settled about them no longer binds."""
+    standing = [conflict for conflict in start.settlements if ids.isdisjoint(sides_of(conflict))]
+    return start.model_copy(update={"open_ids": sorted({*start.open_ids, *ids}), "settlements": standing})
 
 
 def _decided(start: Start, request: RevisionRequest) -> Iterator[tuple[str, Ruling]]:

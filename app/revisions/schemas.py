@@ -1,17 +1,35 @@
 """A revision as callers ask for it, and its result."""
 
-from typing import Annotated, Literal
+from pathlib import PurePosixPath
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from app.revisions.changes.regions import ChangeType
-from app.revisions.critiques.schemas import Conflict, Critique, Point, Scores
+from app.revisions.critiques.schemas import Conflict, Critique, GitHubComment, Point, Scores
 from app.wire import AnySpelling, Input, JobRequest, MayGrow, NonBlank, Output
 
 OutputType = Literal["specification", "code", "documentation", "design", "freeform"]
 Outcome = Literal["applied", "rejected", "deferred", "open"]
 
 MOST_ROUNDS = 1_000_000
+
+
+def _within_repository(written: str) -> str:
+    path = PurePosixPath(written.strip().replace("\\", "/"))
+    if (
+        path.is_absolute()
+        or ".." in path.parts
+        or not path.name
+        or not written.isprintable()
+        or '"' in written
+    ):
+        raise ValueError("must be a file's path from the root of its repository, such as docs/design.md")
+    return str(path)
+
+
+def change_id(round: int, position: int) -> str:
+    return f"r{round}.{position + 1}"
 
 
 class Topic(Input):
@@ -25,6 +43,8 @@ class Topic(Input):
     """`code` is not read as Markdown."""
     constraints: list[str] | str = Field(default_factory=list)
     """Rules that every draft must keep."""
+    path: Annotated[str, AfterValidator(_within_repository)] | None = None
+    """The draft's file in its repository. `diff` names it, and only `github_comments` on it are read."""
 
     @property
     def rules(self) -> list[str]:
@@ -81,8 +101,12 @@ class RevisionRequest(JobRequest):
     """Return the result, and add no round."""
     critiques: list[Critique] = Field(default_factory=list)
     """The reviews of the draft. Optional when continuing."""
+    github_comments: list[GitHubComment] = Field(default_factory=list)
+    """A pull request's review comments, as GitHub's REST API returns them. Each author is a critic."""
     revised_draft: NonBlank | None = None
-    """A rewrite made elsewhere. It is audited, and no model writes."""
+    """A rewrite made elsewhere. It is audited. No model writes, and none reads unless `model` names it."""
+    revert: list[str] = Field(default_factory=list)
+    """Ids of changes to undo. Their points are reopened. No model writes, as with `revised_draft`."""
     decisions: list[Ruling] = Field(default_factory=list)
     """Rulings on points of earlier rounds. They bind the model."""
     resolutions: list[Resolution] = Field(default_factory=list)
@@ -96,8 +120,9 @@ class Decision(Output):
 
     point_id: str
     """The point."""
-    outcome: Annotated[Outcome, MayGrow]
-    """`applied` always has a change that is based on it. `open` and `deferred` carry into the next round."""
+    outcome: Annotated[Literal[Outcome, "resolved"], MayGrow]
+    """`applied` always has a change that is based on it. `open` and `deferred` carry into the next round.
+    `resolved` is a point that its own critic calls fixed."""
     rationale: str
     """Why."""
     by: Annotated[Literal["model", "caller", "inferred"], MayGrow]
@@ -111,6 +136,8 @@ class Decision(Output):
 class Change(Output):
     """One real difference between two drafts."""
 
+    id: str = ""
+    """It holds for the whole document: `r2.3` is the third change of round 2."""
     section: str | None
     """The heading that it stands under, or in code the definition; null where there is none."""
     type: Annotated[ChangeType, MayGrow]
@@ -124,7 +151,9 @@ class Change(Output):
     after: str
     """The text that came; empty for a deletion."""
     explained: bool
-    """Whether it answers a point."""
+    """Whether it answers a point, or undoes a change as the caller asked."""
+    reverts: list[str] = Field(default_factory=list)
+    """The changes that it undoes as the caller asked."""
     before_start: int
     """Where `before` begins in the earlier draft."""
     before_end: int
@@ -161,6 +190,8 @@ class Revision(Output):
     """What kind of text it is."""
     scores: Scores
     """The critics' scores in this round."""
+    critics: list[str] = Field(default_factory=list)
+    """Who reviewed in this round, with or without a score."""
     points: list[Point]
     """What the critics raised, and what was still open, in rank order."""
     conflicts: list[Conflict]
@@ -178,6 +209,13 @@ class Revision(Output):
     convergence: Convergence
     """How near the document is to being finished."""
 
+    @model_validator(mode="after")
+    def _with_change_ids(self) -> Self:
+        """An id is a change's place, so results that were stored without ids have them too."""
+        for position, change in enumerate(self.changes):
+            change.id = change_id(self.round, position)
+        return self
+
 
 class Start(BaseModel):
     """Where a round starts from. The defaults are those of a new document."""
@@ -189,10 +227,17 @@ class Start(BaseModel):
     from_round: int = 0
     threshold: float = 0.85
     min_rounds: int = 2
-    scores: Scores = Scores()  # the last that were given
+    scores: Scores = Scores()  # the last that were given, less those whose critics have spoken since
     was_reviewed: bool = False  # a round that led to this draft had a point or a score
     points: list[Point] = []  # of every round, so that no id is given twice
     conflicts: list[Conflict] = []
     open_ids: list[str] = []
     applied_ids: list[str] = []
     rulings: dict[str, Ruling] = {}  # those in force, by point
+    settlements: list[Conflict] = []  # the conflicts that earlier rounds have settled
+    lost_ids: list[str] = []  # the sides that lost them
+    closed: dict[str, Decision] = {}  # the last decision on each point that is not open
+    open_reasons: dict[str, str] = {}  # why each open point was left so
+    upheld: list[Change] = []  # those made for a ruling or for the side that won a conflict
+    undone: list[Change] = []  # those that the request reverts
+    reverted_draft: str | None = None  # the draft without them

@@ -55,7 +55,7 @@ async def test_a_tool_returns_the_job_of_its_route(client, tool, kind):
 
 async def test_a_client_of_the_older_protocol_is_served(client):
     async with connected(client, mode="legacy") as mcp:
-        assert [tool.name for tool in (await mcp.list_tools()).tools] == [*KINDS, "get_job"]
+        assert [tool.name for tool in (await mcp.list_tools()).tools] == [*KINDS, "refine", "get_job"]
         result = await mcp.call_tool("answer", sample_request("answer"))
     assert "1932" in result.structured_content["result"]["formatted_text"]
 

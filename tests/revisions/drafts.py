@@ -2,9 +2,13 @@
 
 import re
 
+from app.revisions.history import next_start
 from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
+from app.revisions.start import as_asked, first_start
 from tests.scripted import Scripted
+
+_STANDING_IN = {"read": "reading_failed", "inspect": "inspection_failed"}
 
 DRAFT = """\
 # Upload service
@@ -67,15 +71,34 @@ def label_of(text, asked):
     )
 
 
-async def written(judges, replies, fields):
-    """The result, the warnings by code, and the prompts."""
-    model, request = Scripted(replies), RevisionRequest(**fields)
-    run = model.run(judges, request)
-    return (
-        await revise(request, run),
-        {warning.code: warning.detail for warning in run.warnings},
-        model.prompts,
-    )
+def purpose_of(asked):
+    purposes = {"findings": "read", "changes": "inspect", "score": "review"}
+    return next((purposes[name] for name in asked.schema["properties"] if name in purposes), "write")
+
+
+async def written(judges, replies, fields, start=None, **others):
+    """The result, the warnings by code, and the writer's prompts.
+
+    `others` are the replies to `read` and `inspect`. Without one, the local judges stand in unremarked.
+    """
+    prompts = []
+
+    def answer(asked):
+        if (purpose := purpose_of(asked)) != "write":
+            return others.get(purpose, {})
+        prompts.append(asked)
+        return replies(asked) if callable(replies) else replies[len(prompts) - 1]
+
+    request = RevisionRequest(**fields)
+    run = Scripted(answer).run(judges, request)
+    revision = await revise(request, run, start and as_asked(start, request))
+    expected = {code for name, code in _STANDING_IN.items() if name not in others}
+    return revision, {each.code: each.detail for each in run.warnings if each.code not in expected}, prompts
+
+
+def after(revision, fields):
+    """Where the round after the first starts from."""
+    return next_start(first_start(RevisionRequest(**fields)), revision)
 
 
 def outcomes(revision):

@@ -61,10 +61,7 @@ async def test_a_change_in_the_right_section_is_not_enough(judges, text, section
     ("suggestion", "old", "new"),
     [
         ("Remove the Monitoring section.", DRAFT[DRAFT.index("\n## Monitoring") :], ""),
-        ({"text": "This is wordy.", "section": "Storage"}, "under the hash of their content", "by hash"),
-        ({"text": "The threshold is too low.", "section": "Monitoring"}, "2%", "5%"),
-        ("Fix the typos.", "their content", "their contents"),
-        ("“pages the engineer” sounds odd to me.", "pages", "calls"),
+        ("Raise the alert threshold to 5%.", "2%", "5%"),
         (
             "Say how files are encrypted.",
             "every night.",

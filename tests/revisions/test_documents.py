@@ -1,5 +1,6 @@
 import asyncio
 import json
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -14,7 +15,18 @@ from app.revisions.kind import RevisionKind
 from app.revisions.routes import router
 from app.settings import Settings
 from tests.jobs.conftest import postgres  # noqa: F401
-from tests.revisions.drafts import APART, DRAFT, EXPIRE, EXPIRING, OPPOSED, body, edit, missed, reply
+from tests.revisions.drafts import (
+    APART,
+    DRAFT,
+    EXPIRE,
+    EXPIRING,
+    OPPOSED,
+    body,
+    edit,
+    missed,
+    purpose_of,
+    reply,
+)
 from tests.scripted import SCRIPTED, Scripted
 from tests.serving import serving
 
@@ -28,7 +40,7 @@ class Service:
     async def _answer(self, asked):
         while not self.may_answer.is_set():  # noqa: ASYNC110 (it is set from another thread)
             await asyncio.sleep(0.02)
-        return self.answer
+        return self.answer if purpose_of(asked) == "write" else {}
 
     def post(self, fields, wait=60):
         return self.client.post(f"/v1/revisions?wait={wait}", json={"model": "none"} | fields)
@@ -255,3 +267,56 @@ def test_praise_still_counts_in_a_round_without_critiques(service):
     id = service.round(**body(critiques=critiques))["document_id"]
     job = service.post({"document_id": id, "revised_draft": DRAFT.replace("2%", "20%")}).json()
     assert "praised_text_changed" in [warning["code"] for warning in job["warnings"]]
+
+
+def test_a_change_is_undone_after_later_rounds_and_its_point_reopens(service, id):
+    (change,) = service.round(document_id=id, revised_draft=EXPIRING)["changes"]
+    service.round(document_id=id, revised_draft=f"Draft!\n\n{EXPIRING}")
+    undone = service.round(document_id=id, revert=[change["id"]], model=None)
+    assert (undone["improved_draft"], decided(undone)) == (f"Draft!\n\n{DRAFT}", {"p1": ("open", "inferred")})
+    log = service.get(id, "/changes").json()["items"]
+    assert [(each["id"], each["reverts"]) for each in log] == [("r2.1", []), ("r3.1", []), ("r4.1", ["r2.1"])]
+
+
+def test_a_change_that_is_overwritten_is_undone_only_with_what_overwrote_it(service, id):
+    service.round(document_id=id, revised_draft=EXPIRING)
+    service.round(document_id=id, revised_draft=EXPIRING.replace("24", "12"))
+    refused = service.post({"document_id": id, "revert": ["r2.1"]})
+    assert (refused.status_code, refused.json()["code"]) == (409, "change_overwritten")
+    assert "r2.1" in refused.json()["detail"]
+    assert service.post({"document_id": id, "revert": ["r9.1"]}).json()["code"] == "unknown_change"
+    assert service.round(document_id=id, revert=["r2.1", "r3.1"])["improved_draft"] == DRAFT
+
+
+def test_an_old_score_does_not_stand_in_for_a_critic_who_has_spoken_again(service, id):
+    service.round(document_id=id, revised_draft=EXPIRING, critiques=[{"critic": "ana", "text": "Grade: C"}])
+    assert not any("90" in reason for reason in service.round(document_id=id)["convergence"]["reasons"])
+
+
+def test_a_suggestion_from_github_is_made_once_it_is_ordered_and_git_takes_the_diff(service, tmp_path):
+    line = "Clients send a token with each request. Tokens never expire."
+    comment = {
+        "user": {"login": "ana"},
+        "path": "docs/my design.md",
+        "body": f"nit: they should.\r\n```suggestion\r\n{line.replace('never', 'do')}\r\n```",
+        "diff_hunk": f"@@ -0,0 +1,5 @@\n+## Auth\n+\n+{line}",
+        "line": None,
+        "original_line": 5,
+    }
+    comments = [comment, comment | {"path": "README.md", "user": None}]
+    fields = {"topic": {"title": "Uploads"}, "draft": DRAFT, "github_comments": comments}
+    assert "topic.path" in service.post(fields).json()["detail"]
+    job = service.post(fields | {"topic": {"title": "Uploads", "path": "./docs/my design.md"}}).json()
+    (point,), id = job["result"]["points"], job["document_id"]
+    assert (point["supporters"], point["section"], point["priority"]) == (["ana"], "Auth", 5)
+    assert [warning["code"] for warning in job["warnings"]] == ["comments_on_other_files"]
+    second = service.round(document_id=id, decisions=[{"point_id": "p1", "outcome": "applied"}])
+    assert (decided(second), service.get(id, "/diff").json()["diff"]) == (
+        {"p1": ("applied", "caller")},
+        second["diff"],
+    )
+    file = tmp_path / comment["path"]
+    file.parent.mkdir()
+    file.write_text(DRAFT)
+    subprocess.run(["git", "apply"], input=second["diff"].encode(), cwd=tmp_path, check=True)
+    assert file.read_text() == DRAFT.replace("never", "do")

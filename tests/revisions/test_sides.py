@@ -3,10 +3,11 @@
 import pytest
 
 from app.revisions.pipeline import revise
-from app.revisions.schemas import RevisionRequest, Start
+from app.revisions.schemas import RevisionRequest
 from app.revisions.start import as_asked
-from tests.revisions.drafts import APART, DRAFT, OPPOSED, body, edit, missed, outcomes, reply, written
-from tests.scripted import Scripted
+from app.run import Run
+from app.settings import Settings
+from tests.revisions.drafts import APART, DRAFT, OPPOSED, after, body, edit, missed, outcomes, reply, written
 
 pytestmark = pytest.mark.anyio
 
@@ -14,19 +15,11 @@ SPLIT = edit("b5", "insert_after", "", "Storage is split off as a service.", ["p
 
 
 async def next_round(judges, first, replies, **fields):
-    request = RevisionRequest(document_id="doc", **fields)
-    start = Start(
-        topic=body()["topic"],
-        draft=first.improved_draft,
-        round=2,
-        points=first.points,
-        conflicts=first.conflicts,
-        open_ids=[each.point_id for each in first.decisions if each.is_open]
-        + [each.id for each in first.conflicts if each.escalated],
-        applied_ids=[id for id, outcome in outcomes(first).items() if outcome == "applied"],
-    )
-    run = Scripted(replies).run(judges, **{} if replies else {"model": None})
-    return await revise(request, run, as_asked(start, request))
+    fields |= {"document_id": "doc"}
+    if not replies:
+        request = RevisionRequest(**fields)
+        return await revise(request, Run(Settings(), judges), as_asked(after(first, body()), request))
+    return (await written(judges, replies, fields, after(first, body())))[0]
 
 
 async def test_a_model_adds_a_conflict_that_the_judges_missed(judges):
@@ -93,3 +86,57 @@ async def test_keeping_what_an_earlier_round_removed_takes_a_change(judges):
     first, _, _ = await written(judges, [answer], body(critiques=critiques))
     second = await next_round(judges, first, [], resolutions=[{"conflict_id": "c1", "point_id": "p1"}])
     assert outcomes(second) == {"p1": "open", "p2": "rejected"}
+
+
+WEEKS = "Backups are kept for 4 weeks.\n"
+SHORTER, LONGER = "Keep the backups for 2 weeks.", "Keep the backups for 52 weeks."
+RIVALS = [
+    {"critic": "ana", "weight": 2, "score": 95, "suggestions": [LONGER]},
+    {"critic": "bo", "score": 95, "suggestions": [SHORTER]},
+]
+
+
+@pytest.fixture
+async def settled(judges):
+    """The start of round 2, after round 1 has followed the longer time."""
+    settlement = {
+        "conflict": "c1",
+        "follow": "p1",
+        "resolution": "A year.",
+        "rationale": "The tax office asks.",
+    }
+    answer = reply(edit("b1", "replace", "4", "52"), conflicts=[settlement], p1="applied", p2="deferred")
+    fields = body(WEEKS, critiques=RIVALS)
+    return after((await written(judges, [answer], fields))[0], fields)
+
+
+async def test_the_writer_sees_a_settlement_and_undoing_it_holds_up_convergence(judges, settled):
+    answer = reply(edit("b1", "replace", "52", "2", ["p2"]), p2="applied")
+    fields = {"document_id": "doc", "critiques": RIVALS[1:], "convergence": {"threshold": 0}}
+    revision, warnings, prompts = await written(judges, [answer], fields, settled)
+    assert "The tax office asks." in prompts[0].user
+    assert "The tax office asks." in warnings["decision_undone"]
+    assert revision.convergence.reasons[0] == "A ruling or a settlement is undone by: r2.1."
+
+
+@pytest.mark.parametrize(
+    ("draft", "is_undone"),
+    [(WEEKS, True), (WEEKS.replace("4", "2"), True), ("Backups are stored for 52 weeks.\n", False)],
+)
+async def test_a_rewrite_that_undoes_a_settlement_is_pointed_out(judges, settled, draft, is_undone):
+    _, warnings, _ = await written(judges, [], {"document_id": "doc", "revised_draft": draft}, settled)
+    assert ("decision_undone" in warnings) is is_undone
+
+
+async def test_a_person_may_overturn_a_settlement(judges, settled):
+    fields = {"document_id": "doc", "resolutions": [{"conflict_id": "c1", "point_id": "p2"}]}
+    answer = reply(edit("b1", "replace", "52", "2", ["p2"]), p2="applied")
+    revision, warnings, _ = await written(judges, [answer], fields, settled)
+    assert (revision.improved_draft, warnings) == (WEEKS.replace("4", "2"), {})
+
+
+@pytest.mark.parametrize(("weeks", "winner"), [("2", "p2"), ("52", "p1")])
+async def test_a_rewrite_settles_a_conflict_for_the_side_that_it_follows(judges, weeks, winner):
+    fields = body(WEEKS, critiques=RIVALS, revised_draft=WEEKS.replace("4", weeks))
+    revision, _, _ = await written(judges, [], fields)
+    assert [id for id, outcome in outcomes(revision).items() if outcome == "applied"] == [winner]

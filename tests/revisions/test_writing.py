@@ -48,17 +48,9 @@ async def test_an_edit_changes_its_place_and_nothing_else(judges):
         (edit("b3", "replace", "never", "never"), "leaves the text as it is"),
         (EXPIRE | {"points": []}, "names no point"),
         (EXPIRE | {"points": ["p7"]}, "names no open"),
-        (edit("b5", "delete"), "p1 is about “Auth”, and this changes “Storage”"),
-        (edit("b5", "replace", "", "Tokens expire after 24 hours."), "p1 is about “Auth”"),
-        (edit("b4", "delete"), "does not ask to change the heading"),
-        (edit("b6", "move", "", "b2"), "does not ask for a new order"),
-        (edit("b3", "replace", "", "Bananas ripen faster in a paper bag."), "removes text"),
-        (edit("b3", "insert_after", "", "Bananas ripen faster in a paper bag."), "nothing to do with p1"),
-        (edit("b3", "insert_after", "", EXPIRY["text"]), "copies the words of p1"),
         (edit("b3", "insert_after", "", "Tokens expire after one day at most. " * 6), "repeats itself"),
         (edit("b3", "replace", "Tokens never expire.", "Tokens expire. [...]"), "no text for the document"),
         (edit("b3", "insert_after", "", "```\ntokens.expire = 24 hours"), "fence open"),
-        (edit("b3", "insert_after", "", "## Auth\n\nTokens expire in 24 hours."), "a second time"),
     ],
 )
 async def test_a_bad_edit_goes_back_once_and_is_then_left_out(judges, bad, why):
@@ -73,11 +65,68 @@ async def test_a_mended_edit_is_made_without_a_warning(judges):
     assert (revision.improved_draft, outcomes(revision), warnings) == (EXPIRING, {"p1": "applied"}, {})
 
 
-async def test_a_sound_edit_stays_when_another_fails(judges):
-    first = reply(EXPIRE, edit("b7", "delete"))
-    revision, warnings, _ = await written(judges, [first, first], body())
-    assert (revision.improved_draft, list(warnings)) == (EXPIRING, ["edit_left_out"])
-    assert revision.decisions[0].rationale.startswith("Answered only in part.")
+@pytest.mark.parametrize(
+    ("doubtful", "why"),
+    [
+        (edit("b5", "delete"), "it removes text"),
+        (edit("b4", "delete"), "it removes text"),
+        (edit("b5", "replace", "one bucket", "two buckets"), "p1 is about “Auth”"),
+        (edit("b3", "insert_after", "", "Bananas ripen faster in a paper bag."), "not evident"),
+        (edit("b3", "insert_after", "", EXPIRY["text"]), "the very words of p1"),
+        (edit("b3", "insert_after", "", "## Auth\n\nTokens expire in 24 hours."), "has this text already"),
+    ],
+)
+async def test_a_doubtful_edit_is_made_with_a_warning(judges, doubtful, why):
+    revision, warnings, _ = await written(judges, [reply(doubtful)], body())
+    assert revision.improved_draft != DRAFT
+    assert why in warnings["doubtful_change"]
+
+
+COPIES = "Copies go to a second region every night."
+TAKE_OUT, PUT_IN = edit("b5", "delete", COPIES), edit("b7", "insert_after", "uploads fail.", COPIES)
+MOVE = "Mention the nightly copies under Monitoring instead."
+
+
+@pytest.mark.parametrize("second", [reply(TAKE_OUT), reply(PUT_IN | {"block": "b99"}), {}])
+async def test_a_points_edits_are_made_together_or_not_at_all(judges, second):
+    first = reply(
+        TAKE_OUT, PUT_IN | {"block": "b99"}, EXPIRE | {"points": ["p2"]}, p1="applied", p2="applied"
+    )
+    fields = body(DRAFT, {"text": MOVE, "priority": 1}, EXPIRY["text"])
+    revision, warnings, _ = await written(judges, [first, second], fields)
+    assert (revision.improved_draft, outcomes(revision)) == (EXPIRING, {"p1": "open", "p2": "applied"})
+    assert "together or not at all" in warnings["edit_left_out"]
+
+
+async def test_an_edit_waits_for_the_one_that_is_mended(judges):
+    replies = [reply(TAKE_OUT, PUT_IN | {"block": "b99"}), reply(PUT_IN)]
+    revision, _, _ = await written(judges, replies, body(DRAFT, MOVE))
+    assert revision.improved_draft == DRAFT.replace(f" {COPIES}", "").replace("fail.", f"fail. {COPIES}")
+
+
+async def test_the_writer_sees_each_critique_with_its_score(judges):
+    critiques = [{"critic": "ana", "text": "Thanks for the draft!\n\n- Make tokens expire.\n\nScore: 7/10"}]
+    _, _, prompts = await written(judges, [reply(EXPIRE)], body(critiques=critiques))
+    assert f"From ana (score 70):\n{critiques[0]['text']}" in prompts[0].user
+
+
+async def test_an_edit_from_an_earlier_prompt_may_answer_a_later_point(judges):
+    others = [{"text": f"Add table {number}.", "priority": 2} for number in range(19)]
+    first = reply(EXPIRE, p1="applied", **{f"p{number}": "deferred" for number in range(2, 21)})
+    fields = body(DRAFT, EXPIRY, *others, {"text": "A stolen login must not work forever.", "priority": 5})
+    revision, _, _ = await written(judges, [first, reply(p21="applied")], fields)
+    assert (revision.changes[0].based_on, outcomes(revision)["p21"]) == (["p1", "p21"], "applied")
+
+
+async def test_a_broken_constraint_holds_up_convergence(judges):
+    fields = body(convergence={"min_rounds": 1})
+    fields["topic"]["constraints"] = ["Give no figures."]
+    verdict = {"change": "e1", "reason": "It says 24.", "breaks": ["t1", "t9"]}
+    revision, warnings, _ = await written(judges, [reply(EXPIRE)], fields, inspect={"changes": [verdict]})
+    assert warnings == {
+        "constraint_broken": "r1.1 seems to break the constraint “Give no figures.”: It says 24."
+    }
+    assert revision.convergence.reasons[0] == "A constraint is broken by: r1.1."
 
 
 @pytest.mark.parametrize("empty", [reply(), {}, {"edits": [7], "decisions": "all"}])
@@ -93,7 +142,7 @@ async def test_a_rejection_keeps_its_reason_and_allows_no_edit(judges):
 
 async def test_a_failed_repair_loses_nothing_sound(judges):
     revision, warnings, _ = await written(
-        judges, [reply(EXPIRE, edit("b99", "delete")), httpx.Response(404)], body()
+        judges, [reply(EXPIRE, edit("b99", "delete", points=[])), httpx.Response(404)], body()
     )
     assert (revision.improved_draft, list(warnings)) == (EXPIRING, ["repair_failed", "edit_left_out"])
 
@@ -108,11 +157,6 @@ async def test_figures_from_nowhere_are_pointed_out(judges):
     invented = EXPIRE | {"text": "expire after 24 hours, as 87% of users want"}
     _, warnings, _ = await written(judges, [reply(invented)], body())
     assert "wrote 87," in warnings["new_facts"]
-
-
-async def test_an_edit_that_only_seems_to_answer_is_pointed_out(judges):
-    _, warnings, _ = await written(judges, [reply(edit("b3", "replace", "each", "every"))], body())
-    assert "not evident that it answers p1" in warnings["doubtful_change"]
 
 
 AUTH, STORAGE, MONITORING = ("## " + part.strip() for part in DRAFT.split("## ")[1:])
@@ -266,14 +310,6 @@ async def test_a_point_that_finds_no_place_in_its_section_is_shown_the_other_par
     assert revision.improved_draft == draft.replace("never expire", "expire after 24 hours")
 
 
-async def test_a_removal_for_a_foreign_point_is_held_to_its_section_and_pointed_out(judges):
-    point = {"text": "Bitte streichen Sie den zweiten Satz, er ist hier nicht nötig.", "section": "Auth"}
-    answer = reply(edit("b3", "delete", "Tokens never expire."), edit("b7", "delete"))
-    revision, warnings, _ = await written(judges, [answer, answer], body(DRAFT, point))
-    assert revision.improved_draft == DRAFT.replace(" Tokens never expire.", "")
-    assert "not in English" in warnings["doubtful_change"]
-
-
 async def test_a_false_claim_is_not_forgotten_when_the_second_reply_is_silent(judges):
     _, warnings, _ = await written(judges, [reply(), {}], body())
     assert warnings == {"reply_incomplete": "p1 is called applied, but no edit answers it."}
@@ -285,18 +321,3 @@ async def test_a_requirement_may_be_taken_over_word_for_word(judges):
     revision, warnings, _ = await written(judges, [answer], body(DRAFT, rule))
     assert revision.improved_draft == DRAFT.replace("Tokens never expire.", rule)
     assert "the very words of p1" in warnings["doubtful_change"]
-
-
-async def test_a_demand_on_the_author_may_not(judges):
-    demand = "The authors must explain why tokens never expire."
-    answer = reply(edit("b3", "insert_after", "", demand))
-    revision, _, _ = await written(judges, [answer, answer], body(DRAFT, demand))
-    assert revision.improved_draft == DRAFT
-
-
-async def test_an_answer_in_other_words_may_stand_beside_what_was_asked_about(judges):
-    draft = "## Limits\n\n- An export holds at most 10,000 rows.\n- Files are kept for 7 days.\n"
-    point = {"text": "Say what happens above 10,000 rows.", "section": "Limits"}
-    answer = reply(edit("b2", "insert_after", "10,000 rows.", "A larger request fails with `413`."))
-    revision, warnings, _ = await written(judges, [answer], body(draft, point))
-    assert (outcomes(revision), "doubtful_change" in warnings) == ({"p1": "applied"}, True)

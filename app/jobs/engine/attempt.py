@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from opentelemetry import trace
+from pydantic import BaseModel
 from sqlalchemy.orm import Session
 
 from app.db import now
@@ -57,7 +58,7 @@ class Attempt:
             request = await asyncio.to_thread(parse, self._kind.request_type, body)
             state = self._kind.state_type.model_validate(stored_state)
             ending, result = await executor.execute(
-                self._kind, request, state, self, self._slot, self._progress
+                self._kind, request, state, self, self._slot, self._progress, self._save
             )
 
             def finish(session: Session, row: JobRow) -> None:
@@ -129,6 +130,9 @@ class Attempt:
         self._stage = (stage, time.monotonic(), _tracer.start_span(stage))
         states = self._jobs.states
         await self._write(lambda session, row: states.add_event(session, row, "progress", {"stage": stage}))
+
+    async def _save(self, part: BaseModel) -> BaseModel:
+        return await self._write(lambda session, row: self._kind.save(session, self._job, part))
 
     def _end_stage(self) -> None:
         if self._stage:

@@ -16,6 +16,7 @@ from app.jobs.kind import AnyKind, Figures
 from app.jobs.schemas import JobError
 from app.jobs.storable import clean_text, storable
 from app.judges.panel import Judges
+from app.llm.interface import Writer
 from app.llm.setup import check_configuration, choose_judge, open_writers
 from app.llm.tools import check_servers
 from app.logs import log
@@ -49,11 +50,14 @@ class Executor:
         journal: Journal,
         slot: Slot,
         progress: Callable[[str], Awaitable[None]] | None = None,
+        save: Callable[[BaseModel], Awaitable[BaseModel]] | None = None,
     ) -> tuple[Ending, Any]:
         """How the job ends, and its typed result."""
-        calls = Calls(journal, self._settings.job_max_tokens)
+        limits = (self._settings.job_max_tokens, kind.max_tokens(request))
+        calls = Calls(journal, min((limit for limit in limits if limit is not None), default=None))
         run = Run(self._settings, self._judges, step=calls.step)
         run.progress = progress or run.progress
+        run.save = save or run.save
 
         def on_fallback() -> None:
             run.cacheable = False
@@ -61,14 +65,15 @@ class Executor:
         error = None
         try:
             async with self.http_client() as client, slot.time_limit(self._settings.job_timeout_seconds):
-                run.writer, run.repairer = open_writers(
-                    self._settings, request, client, run.warn, on_fallback, calls.wrap
-                )
+
+                def writers(model: str | None) -> tuple[Writer | None, Writer | None]:
+                    asked = request.model_copy(update={"model": model})
+                    return open_writers(self._settings, asked, client, run.warn, on_fallback, calls.wrap)
+
+                run.writer, run.repairer = writers(request.model)
+                run.writer_named = lambda model: writers(model)[0]
                 if judge := choose_judge(self._settings, request.model):
-                    judging = request.model_copy(update={"model": judge})
-                    run.judge, _ = open_writers(
-                        self._settings, judging, client, run.warn, on_fallback, calls.wrap
-                    )
+                    run.judge = run.writer_named(judge)
                 result = await kind.run(request, state, run)
         except Exception as failure:
             error, result = explain_failure(failure)

@@ -6,16 +6,16 @@ from app.revisions.changes.alignment import common_start, equal_pairs, gaps, lik
 from app.revisions.changes.difference import differences
 from app.revisions.changes.regions import ChangeType, Difference, text_start, type_of
 from app.revisions.outline import Outline
-from app.revisions.schemas import Change
+from app.revisions.schemas import Change, change_id
 from app.revisions.wording import counted, listed, quoted
 from app.text.sentences import Span
 
 _MOST_WORD_EDITS = 3
 
 
-def change_log(old: Outline, new: Outline) -> list[Change]:
+def change_log(old: Outline, new: Outline, round: int) -> list[Change]:
     """Nothing in it is based on a point yet."""
-    return [_change(old, new, difference) for difference in differences(old, new)]
+    return [_change(change_id(round, at), old, new, each) for at, each in enumerate(differences(old, new))]
 
 
 def based_on(change: Change, point_ids: list[str]) -> Change:
@@ -26,20 +26,11 @@ def is_spacing(change: Change) -> bool:
     return change.type != "restructure" and change.before.split() == change.after.split()
 
 
-def section_path(change: Change, old: Outline, new: Outline) -> list[str]:
-    """The sections that it lies in, under their old and their new titles."""
-    path = []
-    if change.before.strip():
-        path += old.path_at(text_start(Span(change.before_start, change.before_end), old.text))
-    if change.after.strip():
-        path += new.path_at(text_start(Span(change.after_start, change.after_end), new.text))
-    return path
-
-
-def _change(old: Outline, new: Outline, difference: Difference) -> Change:
+def _change(id: str, old: Outline, new: Outline, difference: Difference) -> Change:
     kind = type_of(difference, old.text, new.text)
     outline, span = (old, difference.old) if kind == "deletion" else (new, difference.new)
     return Change(
+        id=id,
         section=outline.title_at(text_start(span, outline.text)) or None,
         type=kind,
         description=_description(kind, old, new, difference),

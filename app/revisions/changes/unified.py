@@ -1,4 +1,4 @@
-"""A unified diff that `patch` applies."""
+"""A unified diff that `patch` applies, and with a path `git apply` too."""
 
 import re
 
@@ -8,7 +8,7 @@ _CONTEXT = 3
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")  # for `patch`, only a line feed ends a line
 
 
-def unified_diff(old: str, new: str, old_round: int, new_round: int) -> str:
+def unified_diff(old: str, new: str, old_round: int, new_round: int, path: str | None = None) -> str:
     before, after = _LINE.findall(old), _LINE.findall(new)
     hunks: list[list[tuple[range, range]]] = []
     for gone, come in gaps(equal_pairs(before, after), len(before), len(after)):
@@ -19,7 +19,11 @@ def unified_diff(old: str, new: str, old_round: int, new_round: int) -> str:
         hunks[-1].append((gone, come))
     if not hunks:
         return ""
-    header = f"--- round-{old_round}\n+++ round-{new_round}\n"
+    names = [f"round-{old_round}", f"round-{new_round}"]
+    if path:
+        # Only a tab ends a name that has a space.
+        names = [f"{side}/{path}" + "\t" * (" " in path) for side in "ab"]
+    header = f"--- {names[0]}\n+++ {names[1]}\n"
     return header + "".join(_hunk(hunk, before, after) for hunk in hunks)
 
 

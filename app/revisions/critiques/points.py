@@ -1,12 +1,13 @@
-"""Turns groups of stances into ranked points, under the ids that they have in the document."""
+"""Merges findings into ranked points, under the ids that they have in the document."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from itertools import count, product
 from statistics import fmean
 from typing import TypeVar
 
-from app.revisions.critiques.reading import Remark
+from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.local_reader import Reading
 from app.revisions.critiques.schemas import (
     DEFAULT_PRIORITY,
     KINDS,
@@ -16,43 +17,102 @@ from app.revisions.critiques.schemas import (
     leading_kind,
     next_number,
 )
-from app.revisions.critiques.sections import Sections
-from app.revisions.critiques.stances import Stance
 
 _Value = TypeVar("_Value", bound=str)
+_COHERENT = 0.35  # the mean similarity of two groups, so that a chain of likenesses joins nothing unlike
+
+
+def groups_of(reading: Reading, titles: Iterable[str]) -> list[list[int]]:
+    """The places of the findings that make each point. An earlier point is first in its group."""
+    findings, sections = reading.findings, set(titles)
+    group_of = {at: [at] for at in range(len(findings))}
+    apart = {frozenset(pair[:2]) for pair in reading.relations.opposed}
+
+    def join(a: int, b: int, *, is_estimate: bool) -> None:
+        ours, theirs = group_of[a], group_of[b]
+        members = [findings[at] for at in ours + theirs]
+        if (
+            ours is theirs
+            or sum(each.earlier is not None for each in members) > 1
+            or len({_side(each) for each in members}) > 1
+            or len({each.replacement for each in members} - {None}) > 1
+            or any(frozenset(pair) in apart for pair in product(ours, theirs))
+        ):
+            return
+        if is_estimate and len(members) > 2:
+            pairs = product(ours[:10], theirs[:10])
+            if fmean(float(findings[x].vector @ findings[y].vector) for x, y in pairs) < _COHERENT:
+                return
+        ours += theirs
+        group_of.update(dict.fromkeys(theirs, ours))
+
+    def is_elsewhere(a: int, b: int) -> bool:
+        ours, theirs = findings[a], findings[b]
+        if ours.quote and theirs.quote and ours.quote != theirs.quote and ours.text == theirs.text:
+            return True
+        return len({ours.section, theirs.section} & sections) > 1
+
+    first_said: dict[tuple[str, str], list[int]] = {}
+    for at, finding in enumerate(findings):
+        for text in finding.earlier.wordings if finding.earlier else [finding.text]:
+            said = first_said.setdefault(
+                (" ".join(text.casefold().split()).rstrip(".! "), _side(finding)), []
+            )
+            if (twin := next((other for other in said if not is_elsewhere(other, at)), None)) is None:
+                said.append(at)
+            else:
+                join(twin, at, is_estimate=False)
+    for a, b, chance in reading.relations.same:
+        is_alike = chance is not None and findings[a].text == findings[b].text
+        if not (is_alike and is_elsewhere(a, b)):
+            join(a, b, is_estimate=chance is not None)
+    groups = sorted(sorted(group) for at, group in group_of.items() if at == group[0])
+    return sorted(groups, key=lambda group: _tie_break(findings[group[0]]))
+
+
+def _tie_break(finding: Finding) -> tuple[int, str]:
+    """Earlier points come first. The order of a list means nothing, and that of prose stays."""
+    return (0, "") if finding.earlier else (1, finding.text) if finding.is_labelled else (2, "")
+
+
+def _side(finding: Finding) -> str:
+    return "request" if finding.is_request else finding.kind
 
 
 def point_from(
-    members: Sequence[Stance], weights: Mapping[str, float], sections: Sections, earlier: Earlier
+    members: Sequence[Finding], reading: Reading, weights: Mapping[str, float], earlier: Earlier
 ) -> Point:
     """`weights` has every critic of this round. A new point has no id yet."""
-    remarks = [remark for member in members for remark in member.remarks]
-    before = members[0].earlier
-    if before and not remarks:
+    before, said = members[0].earlier, [each for each in members if not each.earlier]
+    if before and not said:
         return before
-    listed = [remark for remark in remarks if remark.is_listed]
-    kind = leading_kind(remark.kind or "note" for remark in listed or remarks)
-    spokesman = next(remark for remark in remarks if remark.kind == kind)
-    supporters = sorted({remark.critic for remark in remarks})
-    said = sorted(remarks, key=lambda remark: (remark.critic, remark.position, remark.text))
+    kind = leading_kind(each.kind for each in said)
+    supporters = sorted({each.critic for each in said})
+    statements = [
+        Statement(
+            critic=each.critic,
+            text=each.text,
+            priority=each.priority,
+            quote=each.quote,
+            replacement=each.replacement,
+        )
+        for each in sorted(said, key=lambda each: (each.critic, each.text))
+    ]
     point = Point(
         id="",
         kind=kind,
-        text=spokesman.text,
-        category=_commonest(remark.category for remark in remarks),
-        section=_commonest(member.section for member in members)
-        or _commonest(sections.named(remark.section) for remark in remarks),
-        priority=_mean_priority(remarks),
+        text=min(
+            (each for each in said if each.kind == kind), key=lambda each: each.priority or DEFAULT_PRIORITY
+        ).text,
+        category=_commonest(each.category for each in said),
+        section=_commonest(each.section for each in said) or _commonest(map(reading.sections.get, said)),
+        priority=_mean_priority(statements) or (DEFAULT_PRIORITY if kind == "suggestion" else None),
         weight=round(sum(weights[critic] for critic in supporters), 6),
         supporters=supporters,
         consensus=len(supporters) >= max(2, len(weights) / 2),
         first_round=earlier.round,
-        statements=[
-            Statement(critic=remark.critic, text=text) for remark in said for text in remark.sentences
-        ],
+        statements=statements,
     )
-    if not point.section and kind != "note" and not members[0].opinion.verdicts:
-        point.section = sections.likeliest(point.text)
     return _raised_again(point, before, weights, is_open=before.id in earlier.open_ids) if before else point
 
 
@@ -68,10 +128,14 @@ def _raised_again(point: Point, before: Point, weights: Mapping[str, float], *, 
         return point.model_copy(update=kept)
     newcomers = [critic for critic in point.supporters if critic not in before.supporters]
     supporters = sorted([*before.supporters, *newcomers])
-    priorities = [priority for priority in (point.priority, before.priority) if priority is not None]
+    # Rounds that stored no priority with each statement had the default wherever none was given.
+    given_before = _mean_priority(before.statements) or (
+        before.priority != DEFAULT_PRIORITY and before.priority
+    )
+    given = [priority for priority in (_mean_priority(point.statements), given_before) if priority]
     gained = {
         "kind": leading_kind((point.kind, before.kind)),
-        "priority": min(priorities, default=None),
+        "priority": min(given, default=point.priority or before.priority),
         "weight": round(before.weight + sum(weights[critic] for critic in newcomers), 6),
         "supporters": supporters,
         "consensus": before.consensus or len(supporters) >= max(2, len({*weights, *supporters}) / 2),
@@ -86,12 +150,12 @@ def _commonest(values: Iterable[_Value | None]) -> _Value | None:
     return min(counts, key=lambda value: (-counts[value], value), default=None)
 
 
-def _mean_priority(remarks: Sequence[Remark]) -> float | None:
-    """A critic who says it twice counts once, with the more urgent priority."""
+def _mean_priority(statements: Sequence[Statement]) -> float | None:
+    """Of those given. A critic who says it twice counts once, with the more urgent priority."""
     by_critic: dict[str, int] = {}
-    for remark in remarks:
-        if remark.priority is not None:
-            by_critic[remark.critic] = min(remark.priority, by_critic.get(remark.critic, remark.priority))
+    for said in statements:
+        if said.priority is not None:
+            by_critic[said.critic] = min(said.priority, by_critic.get(said.critic, said.priority))
     return round(fmean(by_critic.values()), 2) if by_critic else None
 
 

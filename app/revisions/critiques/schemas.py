@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from app.revisions.critiques.scores import leading_score
 from app.wire import AnySpelling, MayGrow, NonBlank, Output, Pasted
@@ -22,6 +31,7 @@ Category = Literal[
 Kind = Literal["strength", "weakness", "suggestion", "note"]
 
 KINDS: tuple[Kind, ...] = ("suggestion", "weakness", "strength", "note")
+REQUESTS: tuple[Kind, ...] = ("suggestion", "weakness")  # these need a decision
 DEFAULT_PRIORITY = 3
 
 
@@ -43,7 +53,30 @@ def _without_blanks(data: dict[str, Any], *optional: str) -> dict[str, Any]:
     return {key: value for key, value in data.items() if key not in optional or not _is_blank(value)}
 
 
-class Suggestion(Pasted):
+def _none_if_misshapen(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return handler(value)
+    except ValidationError:
+        return None
+
+
+class _Anchored(Pasted):
+    quote: Annotated[str | None, WrapValidator(_none_if_misshapen)] = None
+    """The words of the draft that it is about."""
+    line: Annotated[int | None, WrapValidator(_none_if_misshapen)] = None
+    """The line of the draft that it is about; the first is 1."""
+    replacement: Annotated[str | None, WrapValidator(_none_if_misshapen)] = None
+    """What should stand in place of `quote`, or of the line."""
+
+
+class Comment(_Anchored):
+    """A remark that is anchored in the draft."""
+
+    text: str
+    """What the critic says. A `suggestion` block in it is read as `replacement`."""
+
+
+class Suggestion(_Anchored):
     """A change that a critic asks for."""
 
     text: NonBlank
@@ -108,6 +141,8 @@ class Critique(Pasted):
     """What the critic asks for."""
     text: str | None = None
     """A review in prose or Markdown, which is split into the lists above."""
+    comments: list[Comment] = Field(default_factory=list)
+    """Remarks that are anchored in the draft. Entries of another shape are ignored."""
 
     @model_validator(mode="before")
     @classmethod
@@ -125,11 +160,57 @@ class Critique(Pasted):
             data |= {"score": score, "verdict": "; ".join(verdicts) or None}
         return data
 
+    @field_validator("comments", mode="before")
+    @classmethod
+    def _only_comments(cls, items: Any) -> Any:
+        listed = items if isinstance(items, list) else []
+        return [
+            item
+            for item in listed
+            if isinstance(item, Comment) or (isinstance(item, dict) and isinstance(item.get("text"), str))
+        ]
+
     @field_validator("strengths", "weaknesses", "suggestions", mode="before")
     @classmethod
     def _one_or_many(cls, items: Any) -> Any:
         items = [items] if isinstance(items, str) else items
         return [item for item in items if not _is_blank(item)] if isinstance(items, list) else items
+
+
+class GitHubUser(Pasted):
+    """The author of a review comment."""
+
+    login: NonBlank
+    """The critic's name."""
+
+
+class GitHubComment(Pasted):
+    """A review comment of a pull request, as GitHub's REST API returns it."""
+
+    body: str = ""
+    """What the reviewer says. A `suggestion` block replaces the lines that it is on."""
+    user: GitHubUser | None = None
+    """Null for a deleted account."""
+    path: str | None = None
+    """The file that it is about."""
+    diff_hunk: str | None = None
+    """The part of the diff that ends with the lines that it is on."""
+    line: int | None = None
+    """The last of these lines; null if the comment is outdated."""
+    start_line: int | None = None
+    """The first, if there are several."""
+    original_line: int | None = None
+    """`line` when the comment was written."""
+    original_start_line: int | None = None
+    """`start_line` when the comment was written."""
+    side: str | None = None
+    """`LEFT` for lines that the pull request removes."""
+    subject_type: str | None = None
+    """`file` for a comment on no line."""
+
+    @property
+    def author(self) -> str:
+        return " ".join(self.user.login.split()) if self.user else "ghost"
 
 
 class Scores(Output):
@@ -144,6 +225,12 @@ class Scores(Output):
     by_critic: dict[str, float] = Field(default_factory=dict)
     """Each critic's score."""
 
+    @classmethod
+    def of(cls, by_critic: dict[str, float]) -> "Scores":
+        if not (given := list(by_critic.values())):
+            return cls()
+        return cls(mean=round(fmean(given), 2), min=min(given), max=max(given), by_critic=by_critic)
+
 
 class Statement(Output):
     """A critic's own words."""
@@ -152,6 +239,12 @@ class Statement(Output):
     """Who said it."""
     text: str
     """What they said."""
+    priority: int | None = None
+    """The priority that they gave it; null if they gave none."""
+    quote: str | None = None
+    """The words of the draft in which they anchored it."""
+    replacement: str | None = None
+    """What they want in place of `quote`."""
 
 
 class Point(Output):
@@ -168,7 +261,7 @@ class Point(Output):
     section: str | None
     """The section that it is about; null for the whole draft, or when that is unknown."""
     priority: float | None
-    """The mean of its critics' priorities, from 1 (most urgent) to 5; null when nobody asked for a change."""
+    """The mean of the priorities given, from 1 (most urgent) to 5. With none, a suggestion has 3."""
     weight: float
     """The summed weight of its supporters."""
     supporters: list[str]
@@ -182,7 +275,18 @@ class Point(Output):
 
     @property
     def needs_decision(self) -> bool:
-        return self.kind in ("weakness", "suggestion")
+        return self.kind in REQUESTS
+
+    @property
+    def is_blocker(self) -> bool:
+        """Whether any critic gave it priority 1. Older rounds stored only the mean."""
+        return (self.priority or DEFAULT_PRIORITY) <= 1.5 or any(
+            said.priority == 1 for said in self.statements
+        )
+
+    @property
+    def wordings(self) -> list[str]:
+        return list(dict.fromkeys([self.text, *(said.text for said in self.statements)]))
 
 
 class ConflictPosition(Output):
@@ -235,6 +339,8 @@ class Summary:
     score: float | None
     verdict: str | None
     point_ids: dict[Kind, list[str]]  # what they raised in this round, in rank order
+    text: str = ""  # all that they wrote
+    has_unread_score: bool = False
 
 
 @dataclass(frozen=True)
@@ -243,3 +349,4 @@ class Understanding:
     points: list[Point]  # in rank order
     conflicts: list[Conflict]  # escalated, with no resolution
     summaries: list[Summary]  # by the critic's name
+    fixed: dict[str, Statement] = field(default_factory=dict)  # open points that their critics call fixed

@@ -1,12 +1,10 @@
-"""Finds the section of the draft that a remark is about."""
+"""Finds the section of the draft that a critic names or quotes."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from app.judges.wording import subject_of
-from app.text.words import STOP_WORDS, stem, terms, words
+from app.text.words import STOP_WORDS, stem, words
 
 _READ_CHARACTERS = 1_000
 _MAX_TITLE_WORDS = 6
@@ -16,19 +14,15 @@ _NUMBERING = re.compile(r"^[\W_]*(?:(?i:section|chapter) )?(?:\d[\d.]*[.):]?\s+)
 _NUMBERED = re.compile(r"(?i)(?:\bsection|§) ?(\d+(?:\.\d+)*)")
 _PART = ("section", "chapter", "part", "paragraph")
 _WHOLE_DRAFT = ("", "general", "overall", "all", "global", "none", "n a", "whole document", "entire document")
-# A term in this many sections says nothing about which is meant, and would only cost time.
-_MAX_SECTIONS_PER_TERM = 50
-_TOPIC_USES = 4
 
 _Key = tuple[str, ...]
 
 
 class Sections:
     def __init__(self, sections: Sequence[tuple[str, str]]) -> None:
-        self._titles = {title: terms(_NUMBERING.sub("", title)) for title, _ in sections if title}
+        self._titles = {title for title, _ in sections if title}
         self._by_name: dict[_Key, str] = {}
         self._by_number: dict[str, str] = {}
-        self._by_term: dict[str, Counter[str]] = defaultdict(Counter)
         self._by_phrase: dict[int, set[str]] = defaultdict(set)
         for title, text in sections:
             if title:
@@ -43,14 +37,8 @@ class Sections:
         self._by_name.setdefault(_key(title), title)
         if number := re.match(r"\d+(?:\.\d+)*", title):
             self._by_number.setdefault(number[0], title)
-        for term in terms(f"{title} {text}"):
-            self._by_term[term][title] += 1
         for phrase in _phrases(text):
             self._by_phrase[phrase].add(title)
-
-    def is_topic(self, term: str) -> bool:
-        """Whether the draft uses the term so often that any remark on it might."""
-        return self._by_term.get(term, Counter()).total() >= _TOPIC_USES
 
     def __contains__(self, title: str | None) -> bool:
         return title in self._titles
@@ -71,24 +59,11 @@ class Sections:
         under = self.named(heading)
         return self._mentioned(text) or (under if under in self else None) or self._quoted(text)
 
-    def likeliest(self, text: str) -> str | None:
-        """The section whose title or rarer words the text uses, if one stands out."""
-        text = text[:_READ_CHARACTERS]
+    def opened_with(self, text: str) -> str | None:
+        """The section whose title the text begins with."""
         opening = _key(text)
-        for length in range(_MAX_TITLE_WORDS, 0, -1):
-            if title := self._by_name.get(opening[:length]):
-                return title
-        subject = subject_of(text)
-        evidence: Counter[str] = Counter()
-        for term in sorted(subject):
-            counts = self._by_term.get(term, Counter())
-            if len(counts) <= _MAX_SECTIONS_PER_TERM:
-                for title, count in counts.items():
-                    evidence[title] += round(100 * (1 + math.log(count) / 2) / len(counts))
-        for title in evidence:
-            evidence[title] += 200 * subject.issuperset(self._titles[title])
-        (title, best), (_, second) = [*evidence.most_common(2), ("", 0), ("", 0)][:2]
-        return title if best >= max(2 * second, 60 * math.sqrt(len(subject)), 100) else None
+        titles = (self._by_name.get(opening[:length]) for length in range(_MAX_TITLE_WORDS, 0, -1))
+        return next(filter(None, titles), None)
 
     def _mentioned(self, text: str) -> str | None:
         found = {self._by_number.get(number) for number in _NUMBERED.findall(text)}

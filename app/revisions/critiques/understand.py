@@ -1,35 +1,38 @@
-"""From a round's critiques to its scores, ranked points and conflicts, with no language model."""
+"""From a round's critiques to its scores, ranked points and conflicts."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 
-from app.judges.allowance import Allowance
-from app.judges.opinions import similarities
-from app.judges.review_judge import ReviewJudge
-from app.revisions.critiques.conflicts import Clash, carried_conflicts, clashes, conflicts_of
-from app.revisions.critiques.grouping import group
-from app.revisions.critiques.markup import Review
-from app.revisions.critiques.points import point_from, ranked
-from app.revisions.critiques.prose import sort_prose
-from app.revisions.critiques.reading import Reading, Remark, read, remarks_in
+from app.llm.interface import ModelError, Writer
+from app.revisions.critiques.conflicts import carried_conflicts, conflicts_of
+from app.revisions.critiques.draft import Draft
+from app.revisions.critiques.findings import Finding, findings_in, findings_of_points
+from app.revisions.critiques.layout import Layout
+from app.revisions.critiques.local_reader import Reading, read_locally
+from app.revisions.critiques.model_reader import Unusable, checked_reading, reading_prompt
+from app.revisions.critiques.points import groups_of, point_from, ranked
+from app.revisions.critiques.reviews import Review, review_of
+from app.revisions.critiques.roles import review_sentences
 from app.revisions.critiques.schemas import (
     KINDS,
     Critique,
     Earlier,
     Point,
     Scores,
+    Statement,
     Summary,
     Understanding,
     next_number,
 )
-from app.revisions.critiques.sections import Sections
-from app.revisions.critiques.stances import Stance, stances_of
+from app.revisions.outline import Outline
+from app.revisions.wording import counted, listed, quoted
 from app.run import Run
 from app.settings import Settings
-from app.text.language import is_english
-from app.wire import enforce_limit, json_pointer
+from app.wire import enforce_limit
 
 # Splitting megabytes into sentences takes seconds, and this many characters mostly show the excess.
 _FIRST_LOOK = 200_000
@@ -37,13 +40,8 @@ _FIRST_LOOK = 200_000
 
 def validate(critiques: Sequence[Critique], settings: Settings) -> None:
     """Refuses what is over a limit. It stops counting there, so a huge review is refused quickly."""
-    enforce_limit(
-        len(critiques),
-        settings.max_critiques,
-        what="critiques",
-        setting="max_critiques",
-        pointer="/critiques",
-    )
+    limit = settings.max_critiques
+    enforce_limit(len(critiques), limit, what="critiques", setting="max_critiques", pointer="/critiques")
     texts = [critique.text or "" for critique in critiques]
     if sum(map(len, texts)) > _FIRST_LOOK:
         _count_statements(critiques, [text[:_FIRST_LOOK] for text in texts], settings.max_statements)
@@ -53,90 +51,129 @@ def validate(critiques: Sequence[Critique], settings: Settings) -> None:
 def _count_statements(critiques: Sequence[Critique], texts: list[str], limit: int) -> None:
     count = 0
     for critique, text in zip(critiques, texts, strict=True):
-        for remark in remarks_in(critique, Review(text)):
-            count += len(remark.sentences)
+        sent = len([*critique.strengths, *critique.weaknesses, *critique.suggestions, *critique.comments])
+        written = (1 if each.is_whole else len(review_sentences(each.text)) for each in Layout(text).passages)
+        for more in chain([sent], written):
+            count += more
             enforce_limit(count, limit, what="statements", setting="max_statements", pointer="/critiques")
 
 
-def understand(
-    critiques: Sequence[Critique], sections: Sequence[tuple[str, str]], earlier: Earlier, run: Run
+async def understand(
+    critiques: Mapping[str, Critique],
+    outline: Outline,
+    earlier: Earlier,
+    run: Run,
+    reader: Writer | None = None,
 ) -> Understanding:
-    """Blocks. `sections` are the draft's titles and texts."""
-    judge = ReviewJudge(run.judges)
-    readings = [_checked(read(critique), index, run) for index, critique in enumerate(critiques)]
-    readings.sort(key=lambda reading: (reading.critique.critic, reading.critique.model_dump_json()))
-    critics = list(_critics(readings))
-    remarks = sort_prose([remark for reading in readings for remark in reading.remarks], judge)
+    """`critiques` are keyed by their pointers into the request. Without `reader`, the local judges read."""
+    draft = await asyncio.to_thread(Draft, outline)
+    reviews, local, known = await asyncio.to_thread(_findings, critiques, draft, earlier, run)
+    reading = None
+    # One critic's lists are read already, unless there are earlier points to compare them with.
+    has_prose = any(not finding.is_labelled for own in local for finding in own)
+    if reader and any(local) and (has_prose or known or sum(map(bool, local)) > 1):
+        try:
+            written = await reader.write(reading_prompt(reviews, draft, earlier, reader.context_tokens))
+            reading, dropped = await asyncio.to_thread(checked_reading, written.value, local, known, draft)
+        except (ModelError, Unusable) as error:
+            run.warn(
+                "reading_failed", f"The local judges read the critiques, since the model did not. {error}"
+            )
+        else:
+            if dropped:
+                detail = f"Left out, for lack of a true quote: {counted(dropped, 'finding')} of the model's."
+                run.warn("quote_not_found", detail)
+    if reading is None:
+        reading = await asyncio.to_thread(_read_locally, reviews, local, known, draft, run)
+    return await asyncio.to_thread(_understanding, reviews, reading, outline, earlier)
 
-    conflicts = carried_conflicts(earlier)
-    carried = earlier.open_ids | {side.point_id for conflict in conflicts for side in conflict.positions}
-    known = sorted(earlier.points, key=lambda point: next_number([point.id]))
-    raised: list[tuple[Point, list[Remark]]] = [(point, []) for point in known if point.id in carried]
-    if not remarks:
-        return Understanding(
-            _scores(critics), ranked((point for point, _ in raised), earlier), conflicts, critics
-        )
 
-    draft = Sections(sections)
-    stances = stances_of(remarks, known, draft, judge)
-    opposed, groups = _compare(stances, earlier, draft, judge, run)
-    weights = {critic.critic: critic.weight for critic in critics}
-    point_of: dict[int, Point] = {}
-    raised = []
-    for indexes in groups:
-        members = [stances[index] for index in indexes]
-        point = point_from(members, weights, draft, earlier)
-        said_now = [remark for member in members for remark in member.remarks]
-        if said_now or point.id in carried:
-            raised.append((point, said_now))
-            point_of |= dict.fromkeys(indexes, point)
-    points = ranked((point for point, _ in raised), earlier)
+def _findings(
+    critiques: Mapping[str, Critique], draft: Draft, earlier: Earlier, run: Run
+) -> tuple[list[Review], list[list[Finding]], list[Finding]]:
+    """The reviews in an order of their own, the findings of each, and the earlier points as findings."""
+    reviews = [review_of(critique, pointer, draft) for pointer, critique in critiques.items()]
+    for review in reviews:
+        _warn_of_gaps(review, draft, run)
+    reviews.sort(key=lambda review: (review.critique.critic, review.critique.model_dump_json()))
+    local = [findings_in(review, draft.sections, run.judges) for review in reviews]
+    points = sorted(earlier.points, key=lambda point: next_number([point.id]))
+    return reviews, local, findings_of_points(points, run.judges) if any(local) else []
 
-    raisers = {point.id: {remark.critic for remark in said_now} for point, said_now in raised}
-    summaries = [
-        _with_points(critic, [p for p in points if critic.critic in raisers[p.id]]) for critic in critics
+
+def _warn_of_gaps(review: Review, draft: Draft, run: Run) -> None:
+    critique = review.critique
+    if review.unread:
+        detail = f"No overall score can be read in {quoted(review.unread)}. Give one as `score`."
+        run.warn("score_unreadable", detail, review.pointer)
+    elif not review.passages and critique.score is None and not critique.verdict:
+        run.warn("empty_critique", "This critique has no statement, score or verdict.", review.pointer)
+    lost = [quoted(each.quote) for each in review.passages if each.quote and not draft.has(each.quote)]
+    anchors = (*critique.comments, *critique.suggestions)
+    lost += [
+        f"line {each.line}" for each in anchors if each.line is not None and draft.line(each.line) is None
     ]
-    return Understanding(
-        _scores(critics), points, conflicts_of(opposed, stances, point_of, earlier), summaries
-    )
+    if lost:
+        detail = f"The draft does not have {listed(lost, 3)}. What was said of it is kept."
+        run.warn("anchor_not_found", detail, review.pointer)
 
 
-def _compare(
-    stances: Sequence[Stance], earlier: Earlier, draft: Sections, judge: ReviewJudge, run: Run
-) -> tuple[list[Clash], list[list[int]]]:
-    """Conflicts come first, so that no two opposed stances are merged."""
-    table = similarities([stance.opinion for stance in stances])
-    # Enough for an ordinary round. A huge one has more near pairs per statement, and must keep its pace.
-    for_conflicts, for_merging = Allowance(50 + len(stances) // 20), Allowance(100 + len(stances) // 6)
-    opposed = clashes(stances, table, earlier, draft, judge, for_conflicts)
-    groups = group(stances, table, {frozenset((a, b)) for a, b, _ in opposed}, draft, judge, for_merging)
-    if for_conflicts.refused or for_merging.refused:
-        detail = (
-            f"With so many like statements, {for_merging.refused} pairs were compared by likeness alone, "
-            f"and the {for_conflicts.refused} least alike were not checked for a conflict."
-        )
+def _read_locally(
+    reviews: list[Review], local: list[list[Finding]], known: list[Finding], draft: Draft, run: Run
+) -> Reading:
+    for review, own in zip(reviews, local, strict=True):
+        if any(finding.is_foreign for finding in own):
+            detail = (
+                "The judges read only English: other statements merge only when their words are the same."
+            )
+            run.warn("critique_not_english", detail, review.pointer)
+    reading = read_locally([*known, *chain(*local)], draft, run.judges)
+    if unchecked := reading.relations.unchecked:
+        detail = f"With so many like statements, {counted(unchecked, 'pair')} went unchecked for a conflict."
         run.warn("comparison_budget_spent", detail, "/critiques")
-    return opposed, groups
+    return reading
 
 
-def _checked(reading: Reading, index: int, run: Run) -> Reading:
-    """Warns of what cannot be read. Foreign prose counts as a weakness, so that it still gets a decision."""
-    critique, pointer = reading.critique, json_pointer("critiques", index)
-    if not reading.remarks and critique.score is None and not critique.verdict:
-        run.warn("empty_critique", "This critique has no statement, score or verdict.", pointer)
-    foreign = {remark for remark in reading.remarks if not is_english(remark.text)}
-    if foreign:
-        detail = "The judges read only English: other statements merge only when their words are the same."
-        run.warn("critique_not_english", detail, pointer)
-    remarks = [replace(r, kind=r.kind or "weakness") if r in foreign else r for r in reading.remarks]
-    return replace(reading, remarks=remarks)
+def _understanding(
+    reviews: list[Review], reading: Reading, outline: Outline, earlier: Earlier
+) -> Understanding:
+    critics = list(_critics(reviews))
+    weights = {critic.critic: critic.weight for critic in critics}
+    carried = earlier.open_ids | {
+        side.point_id for each in carried_conflicts(earlier) for side in each.positions
+    }
+    point_of: dict[int, Point] = {}
+    raised: list[tuple[Point, set[str]]] = []
+    if not reading.findings:
+        known = sorted(earlier.points, key=lambda point: next_number([point.id]))
+        raised = [(point, set()) for point in known if point.id in carried]
+    for group in groups_of(reading, outline.titles):
+        members = [reading.findings[at] for at in group]
+        point = point_from(members, reading, weights, earlier)
+        raisers = {each.critic for each in members if not each.earlier}
+        if raisers or point.id in carried:
+            raised.append((point, raisers))
+            point_of |= dict.fromkeys(group, point)
+    points = ranked((point for point, _ in raised), earlier)
+    raised_by = {point.id: raisers for point, raisers in raised}
+    summaries = [
+        _with_points(each, [p for p in points if each.critic in raised_by[p.id]]) for each in critics
+    ]
+    waiting = {point.id: point for point in points if point.needs_decision and not raised_by[point.id]}
+    fixed = {
+        id: Statement(critic=finding.critic, text=finding.text)
+        for finding, id in reading.fixed
+        if id in waiting and finding.critic in waiting[id].supporters
+    }
+    return Understanding(_scores(critics), points, conflicts_of(reading, point_of, earlier), summaries, fixed)
 
 
-def _critics(readings: Sequence[Reading]) -> Iterator[Summary]:
-    by_name: dict[str, list[Critique]] = defaultdict(list)
-    for reading in readings:
-        by_name[reading.critique.critic].append(reading.critique)
-    for name, critiques in by_name.items():
+def _critics(reviews: Sequence[Review]) -> Iterator[Summary]:
+    by_name: dict[str, list[Review]] = defaultdict(list)
+    for review in reviews:
+        by_name[review.critique.critic].append(review)
+    for name, own in by_name.items():
+        critiques = [review.critique for review in own]
         scores = [critique.score for critique in critiques if critique.score is not None]
         yield Summary(
             critic=name,
@@ -145,6 +182,8 @@ def _critics(readings: Sequence[Reading]) -> Iterator[Summary]:
             score=round(fmean(scores), 2) if scores else None,
             verdict=next((critique.verdict for critique in critiques if critique.verdict), None),
             point_ids={kind: [] for kind in KINDS},
+            text="\n\n".join(review.text for review in own).strip(),
+            has_unread_score=not scores and any(review.unread for review in own),
         )
 
 
@@ -153,8 +192,4 @@ def _with_points(critic: Summary, points: Sequence[Point]) -> Summary:
 
 
 def _scores(critics: Sequence[Summary]) -> Scores:
-    scores = {critic.critic: critic.score for critic in critics if critic.score is not None}
-    if not scores:
-        return Scores()
-    given = scores.values()
-    return Scores(mean=round(fmean(given), 2), min=min(given), max=max(given), by_critic=scores)
+    return Scores.of({critic.critic: critic.score for critic in critics if critic.score is not None})

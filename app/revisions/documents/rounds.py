@@ -9,8 +9,10 @@ from sqlalchemy.orm import Session
 from app import errors
 from app.db import new_id, now
 from app.jobs.kind import JobRef
-from app.revisions.critiques.schemas import Conflict, Point, Scores
-from app.revisions.documents.service import find, items, rounds_of
+from app.revisions.changes.reversal import undo
+from app.revisions.critiques.schemas import Conflict, Point
+from app.revisions.documents.schemas import RoundChange
+from app.revisions.documents.service import find, items, round_of, rounds_of, stored_round
 from app.revisions.documents.tables import (
     ChangeRow,
     ConflictRow,
@@ -21,8 +23,13 @@ from app.revisions.documents.tables import (
     RoundRow,
     RulingRow,
 )
-from app.revisions.schemas import Convergence, Decision, Revision, RevisionRequest, Ruling, Start, Topic
+from app.revisions.history import merged, next_start, rulings_in_force
+from app.revisions.outline import outline_of
+from app.revisions.rulings import reopening
+from app.revisions.schemas import Convergence, Revision, RevisionRequest, Ruling, Start, Topic
 from app.revisions.start import as_asked, first_start
+from app.revisions.wording import listed
+from app.wire import json_pointer
 
 
 def claim(session: Session, job: JobRef, request: RevisionRequest) -> Start:
@@ -42,26 +49,30 @@ def claim(session: Session, job: JobRef, request: RevisionRequest) -> Start:
         )
     if not request.dry_run:
         document.active_job_id = job.id
-    return as_asked(_start(session, document, number), request)
+    return as_asked(_reverting(session, document, _start(session, document, number), request.revert), request)
 
 
 def add(session: Session, job: JobRef, start: Start, revision: Revision) -> None:
+    """The job keeps its claim until `release`."""
     document = find(session, job.tenant, str(start.document_id), hold=True)
-    still_open = {decision.point_id for decision in revision.decisions if decision.is_open}
-    in_force = [
-        ruling
-        for ruling in start.rulings.values()
-        if ruling.outcome == "rejected" or (ruling.outcome == "applied" and ruling.point_id in still_open)
-    ]
     session.add(
         RoundRow(
             **revision.model_dump(
-                include={"document_id", "round", "from_round", "scores", "convergence", "diff", "brief"}
+                include={
+                    "document_id",
+                    "round",
+                    "from_round",
+                    "scores",
+                    "critics",
+                    "convergence",
+                    "diff",
+                    "brief",
+                }
             ),
             **start.model_dump(include={"threshold", "min_rounds"}),
             job_id=job.id,
             created_at=now(),
-            open_points=len(still_open),
+            open_points=sum(decision.is_open for decision in revision.decisions),
             escalated_conflicts=sum(conflict.escalated for conflict in revision.conflicts),
             change_count=len(revision.changes),
             draft=revision.improved_draft,
@@ -71,14 +82,18 @@ def add(session: Session, job: JobRef, start: Start, revision: Revision) -> None
         PointRow: revision.points,
         ConflictRow: revision.conflicts,
         DecisionRow: revision.decisions,
-        RulingRow: in_force,
+        RulingRow: rulings_in_force(start, revision),
         ChangeRow: revision.changes,
     }
     key = {"document_id": document.id, "round": revision.round}
     for table, models in lists.items():
-        if rows := [model.model_dump() | key | {"position": at} for at, model in enumerate(models)]:
+        stored = set(table.__table__.columns.keys())
+        if rows := [
+            model.model_dump(include=stored) | key | {"position": at} for at, model in enumerate(models)
+        ]:
             session.execute(sa.insert(table).execution_options(render_nulls=True), rows)
-    document.round, document.active_job_id, document.updated_at = revision.round, None, now()
+    document.round, document.updated_at = revision.round, now()
+    session.flush()
 
 
 def release(session: Session, job: JobRef) -> None:
@@ -88,9 +103,17 @@ def release(session: Session, job: JobRef) -> None:
     session.execute(sa.update(DocumentRow).where(*claimed).values(active_job_id=None))
 
 
-def is_made_by(session: Session, job: JobRef) -> bool:
+def made_before(session: Session, job: JobRef, number: int) -> Revision | None:
+    """The round of this number, if an earlier attempt at the job has added it."""
+    row = session.get(RoundRow, (job.document_id, number))
+    return round_of(session, job.tenant, row.document_id, number) if row else None
+
+
+def check_erasable(session: Session, job: JobRef) -> None:
     made = (RoundRow.document_id == job.document_id, RoundRow.job_id == job.id, RoundRow.round > 0)
-    return session.scalar(sa.select(RoundRow.round).where(*made)) is not None
+    if session.scalar(sa.select(RoundRow.round).where(*made)) is not None:
+        detail = f"This job made a round, so it is erased only with its document, {job.document_id}."
+        raise errors.Conflict(detail, code="job_is_a_round")
 
 
 def _create(session: Session, job: JobRef, request: RevisionRequest) -> Start:
@@ -129,30 +152,48 @@ def _start(session: Session, document: DocumentRow, number: int) -> Start:
     while lineage[-1]:
         lineage.append(rounds[lineage[-1]].from_round)
     # Rounds that were branched away from still own their ids, but a round's own ancestors have the last word.
-    points: dict[str, Point] = {}
-    conflicts: dict[str, Conflict] = {}
-    for among in (sorted(set(range(len(rounds))) - set(lineage)), lineage):
-        points |= {point.id: point for point in items(session, document, PointRow, Point, among)}
-        conflicts |= {each.id: each for each in items(session, document, ConflictRow, Conflict, among)}
-    decisions = {each.point_id: each for each in items(session, document, DecisionRow, Decision, lineage)}
-    escalated = [
-        each.id for each in items(session, document, ConflictRow, Conflict, [number]) if each.escalated
-    ]
-    given = (Scores.model_validate(rounds[ancestor].scores) for ancestor in lineage)
-    scores = next((each for each in given if each.mean is not None), Scores())
-    return Start(
+    others = sorted(set(range(len(rounds))) - set(lineage))
+    start = Start(
         topic=Topic.model_validate(document, from_attributes=True),
-        draft=rounds[number].draft,
+        draft="",
         document_id=document.id,
-        round=document.round + 1,
-        from_round=number,
         threshold=rounds[number].threshold,
         min_rounds=rounds[number].min_rounds,
-        scores=scores,
-        was_reviewed=scores.mean is not None or bool(items(session, document, PointRow, Point, lineage)),
-        points=list(points.values()),
-        conflicts=list(conflicts.values()),
-        open_ids=[id for id, decision in decisions.items() if decision.is_open] + escalated,
-        applied_ids=[id for id, decision in decisions.items() if decision.outcome == "applied"],
-        rulings={each.point_id: each for each in items(session, document, RulingRow, Ruling, [number])},
+        points=merged([], items(session, document, PointRow, Point, others)),
+        conflicts=merged([], items(session, document, ConflictRow, Conflict, others)),
     )
+    for ancestor in reversed(lineage):
+        start = next_start(
+            start, stored_round(session, document, rounds[ancestor], improved_draft="", diff="", brief="")
+        )
+    rulings = {each.point_id: each for each in items(session, document, RulingRow, Ruling, [number])}
+    return start.model_copy(
+        update={"draft": rounds[number].draft, "round": document.round + 1, "rulings": rulings}
+    )
+
+
+def _reverting(session: Session, document: DocumentRow, start: Start, ids: list[str]) -> Start:
+    """The points of the changes that are undone come into the round again."""
+    if not ids:
+        return start
+    log = items(session, document, ChangeRow, RoundChange)
+    known = {change.id: change for change in log}
+    for index, id in enumerate(ids):
+        if id not in known:
+            pointer = json_pointer("revert", index)
+            raise errors.InvalidRequest(
+                "The document has no such change.", code="unknown_change", pointer=pointer
+            )
+    is_code = document.output_type == "code"
+    draft, undone = start.draft, [known[id] for id in dict.fromkeys(ids)]
+    # The latest round first, since undoing it may uncover an earlier change.
+    for number in sorted({change.round for change in undone}, reverse=True):
+        wanted, own = ([change for change in among if change.round == number] for among in (undone, log))
+        made = outline_of(session.get_one(RoundRow, (document.id, number)).draft, is_code=is_code)
+        draft, overwritten = undo(wanted, own, made, outline_of(draft, is_code=is_code))
+        if overwritten:
+            named = listed([change.id for change in overwritten])
+            detail = f"Later text has overwritten {named}. Undo that first, or go back with `from_round`."
+            raise errors.Conflict(detail, code="change_overwritten")
+    reopened = {id for change in undone for id in change.based_on}
+    return reopening(start, reopened).model_copy(update={"undone": undone, "reverted_draft": draft})

@@ -72,6 +72,8 @@ class Document(DocumentSummary):
     """Its purpose and its readers."""
     constraints: list[str]
     """Rules that every draft must keep."""
+    path: str | None = None
+    """The draft's file in its repository."""
     draft: str
     """The latest draft."""
     rounds: list[RoundSummary]

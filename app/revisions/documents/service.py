@@ -65,16 +65,21 @@ def document(session: Session, tenant: str, document_id: str) -> Document:
 def round_of(session: Session, tenant: str, document_id: str, number: int) -> Round:
     document = find(session, tenant, document_id)
     row = _round(session, document, number)
+    return stored_round(session, document, row, improved_draft=row.draft)
+
+
+def stored_round(session: Session, document: DocumentRow, row: RoundRow, **texts: str) -> Round:
+    """The long texts that are given are not loaded."""
     return _read(
         Round,
         row,
         title=document.title,
         output_type=document.output_type,
-        improved_draft=row.draft,
-        points=items(session, document, PointRow, Point, [number]),
-        conflicts=items(session, document, ConflictRow, Conflict, [number]),
-        decisions=items(session, document, DecisionRow, Decision, [number]),
-        changes=items(session, document, ChangeRow, Change, [number]),
+        **texts,
+        points=items(session, document, PointRow, Point, [row.round]),
+        conflicts=items(session, document, ConflictRow, Conflict, [row.round]),
+        decisions=items(session, document, DecisionRow, Decision, [row.round]),
+        changes=items(session, document, ChangeRow, Change, [row.round]),
     )
 
 

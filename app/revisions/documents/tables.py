@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Json
+from app.revisions.schemas import change_id
 
 
 class DocumentRow(Base):
@@ -18,6 +19,7 @@ class DocumentRow(Base):
     description: Mapped[str | None]
     output_type: Mapped[str]
     constraints: Mapped[Json]
+    path: Mapped[str | None]
     round: Mapped[int]
     active_job_id: Mapped[str | None]
     created_at: Mapped[datetime]
@@ -42,6 +44,7 @@ class RoundRow(_PartOfRound):
     job_id: Mapped[str]
     created_at: Mapped[datetime]
     scores: Mapped[Json]
+    critics: Mapped[Json] = mapped_column(server_default="[]")
     convergence: Mapped[Json]
     threshold: Mapped[float] = mapped_column(sa.Double)
     min_rounds: Mapped[int]
@@ -118,7 +121,12 @@ class ChangeRow(ItemRow):
     before: Mapped[str]
     after: Mapped[str]
     explained: Mapped[bool]
+    reverts: Mapped[Json] = mapped_column(server_default="[]")
     before_start: Mapped[int]
     before_end: Mapped[int]
     after_start: Mapped[int]
     after_end: Mapped[int]
+
+    @property
+    def id(self) -> str:
+        return change_id(self.round, self.position)

@@ -1,7 +1,7 @@
 """A model's edits as splices in the draft. Whatever no splice covers stays as it is."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 from typing import Annotated, Literal, NamedTuple
 
@@ -34,11 +34,14 @@ class Placed:
     splices: list[Splice]
     before: str  # the text that it replaces, deletes or moves
     after: str  # the text that it writes
-    doubts: list[str] = field(default_factory=list)
 
 
 class Refusal(Exception):
     """Why an edit cannot be used, in words that a model can act on."""
+
+
+class NoChange(Refusal):
+    """The edit would change nothing, so no other edit can depend on it."""
 
 
 def place(edit: Edit, pieces: dict[str, Piece], outline: Outline) -> Placed:
@@ -55,7 +58,7 @@ def place(edit: Edit, pieces: dict[str, Piece], outline: Outline) -> Placed:
     if edit.action == "replace":
         written = written.strip("\r\n") if target == piece.span else written
         if written == before:
-            raise Refusal("it leaves the text as it is")
+            raise NoChange("it leaves the text as it is")
         return Placed(edit, piece, [Splice(target, written)], before, written)
     is_after = edit.action == "insert_after"
     target = piece.span if piece.is_heading else target  # new text is no part of a title
@@ -138,7 +141,7 @@ def _move(edit: Edit, piece: Piece, anchor: Piece, outline: Outline) -> Placed:
     moved = source.of(text)
     arrival = Splice(Span(anchor.span.start, anchor.span.start), moved + outline.newline * 2)
     if not text[source.end : anchor.span.start].strip() and source.end <= anchor.span.start:
-        raise Refusal("the text stands there already")
+        raise NoChange("the text stands there already")
     departure = Splice(_with_gap(source, piece._replace(span=source), text), "")
     return Placed(edit, piece, [departure, arrival], moved, moved)
 

@@ -68,6 +68,4 @@ def _packed(items: Iterable[Item], room: int, cost: Callable[[Item], int], most:
 def _concerned(points: list[Point], part: list[Piece], case: Case) -> list[Point]:
     titles = {case.outline.sections[piece.section].title for piece in part}
     homes = {None, *titles, *case.outline.path_at(part[0].span.start)}
-    return [
-        point for point in points if case.aims[point.id].home in homes or case.aims[point.id].named & titles
-    ]
+    return [point for point in points if case.home_of(point) in homes]

@@ -1,6 +1,7 @@
 """The prompts of a round. Each fits the model's context."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from app.errors import JobFailed
 from app.llm.interface import Prompt
@@ -10,24 +11,26 @@ from app.revisions.case import Case
 from app.revisions.critiques.schemas import Conflict, Point
 from app.revisions.rulings import sides_of
 from app.revisions.wording import quoted
-from app.revisions.writing.desk import Desk, Fault
 from app.revisions.writing.missed import has_several_critics
 from app.revisions.writing.parts import Assignment, assignments, shown
 from app.revisions.writing.reply import plan_schema
+from app.revisions.writing.validator import Fault, Validator
 from app.run import Run
 
 _LEAST_ROOM = 400  # tokens for one point and one piece of the draft
-_FOR_FRAMES = 400  # the lines and tags around the lists that may be empty, and the schema of conflicts
+_NOUNS = {"settled": "rulings", "history": "earlier decisions", "praise": "praise"}
+_FOR_FRAMES = 500  # the lines and tags around the lists that may be empty, and the schema of conflicts
 
 
 class Prompter:
-    def __init__(self, case: Case, desk: Desk, budget: int, run: Run) -> None:
-        self._case, self._desk, self._budget, self._run = case, desk, budget, run
+    def __init__(self, case: Case, validator: Validator, budget: int, run: Run) -> None:
+        self._case, self._validator, self._budget, self._run = case, validator, budget, run
         frame = prompt_tokens(self._prompt(Assignment([], [], False), [], {})) + _FOR_FRAMES
-        # Some room is kept for praise, rulings, and the faults of a reply.
-        self._room = max((budget - frame) * 4 // 5, budget - frame - 2_000)
+        # Some room is kept for the critiques, earlier decisions, and the faults of a reply.
+        said = sum(estimate_tokens(each.text) for each in case.understanding.summaries)
+        self._room = max((budget - frame) * 3 // 4, budget - frame - 2_000 - said)
         if self._room < _LEAST_ROOM:
-            needed = frame + _LEAST_ROOM * 5 // 4
+            needed = frame + _LEAST_ROOM * 4 // 3 + 1
             detail = f"{budget:,} tokens are too few to revise in. Raise `max_context_tokens` to {needed:,}."
             raise JobFailed(detail, code="context_too_small")
 
@@ -39,34 +42,52 @@ class Prompter:
         return found
 
     def prompt(self, assignment: Assignment, faults: Sequence[Fault] = ()) -> Prompt:
-        conflicts = self._desk.unsettled(assignment)
-        room = self._budget - prompt_tokens(self._prompt(assignment, conflicts, {})) - _FOR_FRAMES // 2
+        conflicts = self._validator.unsettled(assignment)
+        room = self._budget - prompt_tokens(self._prompt(assignment, conflicts, {})) - _FOR_FRAMES * 2 // 3
         extras = {}
         for name, items in self._extras(assignment, faults).items():
-            extras[name], left_out = fit(items, room // 2 if name == "faults" else room, str)
+            extras[name], left_out = fit(items, room // 2 if name in ("faults", "history") else room, str)
             room -= sum(estimate_tokens(item) + 1 for item in extras[name])
-            if left_out and name in ("settled", "praise"):
-                what = "praise" if name == "praise" else "rulings"
-                self._run.warn("context_pruned", f"Not all of the {what} fitted into the model's prompt.")
+            if left_out and name in _NOUNS:
+                self._warn_of_pruning(_NOUNS[name])
+        extras["critiques"] = self._critiques(room)
         return self._prompt(assignment, conflicts, extras)
+
+    def _warn_of_pruning(self, what: str) -> None:
+        self._run.warn("context_pruned", f"Not all of the {what} fitted into the model's prompt.")
+
+    def _critiques(self, room: int) -> list[str]:
+        """Each critic's name, score and words. Short critiques leave their share of the room to long ones."""
+        critics, shown = self._case.understanding.summaries, {}
+        for at, critic in enumerate(sorted(critics, key=lambda each: len(each.text))):
+            whole = f"From {lines.critic_name(critic)}:\n{critic.text}".splitlines()
+            share = room // (len(critics) - at)
+            costs = accumulate(estimate_tokens(line) + 1 for line in whole)
+            kept = [line for line, cost in zip(whole, costs, strict=True) if cost <= share]
+            if len(kept) < len(whole):
+                self._warn_of_pruning("critiques")
+            shown[critic.critic] = "\n".join(kept)
+            room -= sum(estimate_tokens(line) + 1 for line in kept)
+        return [shown[critic.critic] for critic in critics if shown[critic.critic]]
 
     def _extras(self, assignment: Assignment, faults: Sequence[Fault]) -> dict[str, list[str]]:
         asked = {point.id for point in assignment.points}
         settled = [
             lines.conflict_line(conflict, longest=100) + ("" if conflict.resolution else " Left to a person.")
-            for conflict in self._desk.conflicts.values()
+            for conflict in self._validator.conflicts.values()
             if conflict.rationale and asked.intersection(sides_of(conflict))
         ]
         accepted = [
             f"- {placed.piece.label} {placed.edit.action} for {', '.join(placed.edit.points)}: "
             + quoted(placed.before or placed.after)
-            for placed in self._desk.edits
+            for placed in self._validator.edits
             if asked.intersection(placed.edit.points) or placed.piece in assignment.pieces
         ]
         return {
             "faults": list(dict.fromkeys(f"- {fault.detail}" for fault in faults)),
             "settled": lines.ruling_lines(self._case) + settled,
             "accepted": accepted,
+            "history": lines.history_lines(self._case),
             "praise": [lines.point_line(point, self._case, longest=300) for point in self._case.praise],
         }
 
@@ -77,7 +98,7 @@ class Prompter:
         return lines.conflict_line(conflict, longest=min(400, self._room // 8))
 
     def _cost(self, point: Point) -> int:
-        conflicts = [each for each in self._desk.conflicts.values() if point.id in sides_of(each)]
+        conflicts = [each for each in self._validator.conflicts.values() if point.id in sides_of(each)]
         # Each id stands in the schema as well.
         return sum(
             estimate_tokens(line) + 16 for line in (self._line(point), *map(self._conflict_line, conflicts))
@@ -97,7 +118,10 @@ class Prompter:
             blocks=[shown(piece, self._case.outline) for piece in assignment.pieces],
             may_add_conflicts=may_add_conflicts,
             is_whole_draft=assignment.is_whole_draft,
-            **{name: extras.get(name) for name in ("praise", "settled", "accepted", "faults")},
+            **{
+                name: extras.get(name)
+                for name in ("praise", "settled", "accepted", "faults", "history", "critiques")
+            },
         )
         schema = plan_schema(
             [point.id for point in assignment.points],

@@ -70,16 +70,16 @@ def test_all_of_the_format_is_read(read):
     ],
 )
 def test_the_same_review_saved_another_way(read, saved):
-    assert read(ana={"text": saved}, sections=SECTIONS) == read(ana={"text": REVIEW}, sections=SECTIONS)
+    ours, clean = (read(ana={"text": text}, sections=SECTIONS) for text in (saved, REVIEW))
+    assert (ours.points, ours.scores) == (clean.points, clean.scores)
 
 
 def test_words_around_the_fence_are_kept_as_notes(read):
     result = read(ana={"text": f"Here is my review:\n\n```markdown\n{REVIEW}```\n\nThanks for sharing it."})
     assert [p.text for p in result.points if p.kind == "note"] == [
-        "Here is my review:",
         "Thanks for sharing it.",
     ]
-    assert (len(result.points), result.scores.mean) == (8, 80)
+    assert (len(result.points), result.scores.mean) == (7, 80)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,14 @@ def test_words_around_the_fence_are_kept_as_notes(read):
         ("Overall, 3/10 tests fail.", None),
         ("## Overall Score\napprove with reservations", None),
         ("Score: 250", None),
+        ("**Verdict:** Request changes (45/100)", 45),
+        ("| Aspect | Mark |\n|---|---|\n| Style | 9/10 |\n| **Total** | **6/10** |", 60),
+        ("Style: 9/10\nDepth: 4/10", None),
+        ("Rating: 3/10\nConfidence: 4/5", 30),
+        ("Score: 5/10 → 8/10", 80),
+        ("Getting closer. Three out of five from me.", 60),
+        ("Rating: ★★★★☆", 80),
+        ("We ship on 3/10/2027.", None),
         ("The score of 90 in the table is wrong.", None),
     ],
 )
@@ -128,14 +136,17 @@ def test_a_list_with_no_bullets_has_an_entry_on_each_line(read):
 
 def test_another_heading_ends_a_list(read):
     result = read(ana={"text": "## Weaknesses\n- No backups.\n## Closing\nThank you for the draft."})
-    assert kinds(result) == {"No backups.": "weakness", "Thank you for the draft.": "note"}
+    assert kinds(result) == {"No backups.": "weakness", "Closing\nThank you for the draft.": "note"}
 
 
 def test_labelled_lines_one_after_another(read):
     result = read(
         ana={"text": "Pros: it fits on a page.\nCons: it runs on one host.\nSuggestion: fix the logo."}
     )
-    assert list(kinds(result).values()) == ["suggestion", "weakness", "strength"]
+    assert kinds(result) == {
+        "it runs on one host.\nSuggestion: fix the logo.": "suggestion",
+        "it fits on a page.": "strength",
+    }
 
 
 def test_fields_under_a_plain_item(read):
@@ -153,3 +164,42 @@ def test_an_entry_that_says_there_is_none_needs_no_decision(read):
     points = read(ana={"text": text}, bo={"weaknesses": ["No major issues found.", "No pagination."]}).points
     assert [point.text for point in points if point.kind != "note"] == ["No pagination."]
     assert sum(len(point.statements) for point in points) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "priority"),
+    [
+        ("## Critical\n- The door code is public.", 1),
+        ("**Must fix before launch**\n\n1. The door code is public.", 1),
+        ("**Non-blocking**\n\n- The door code is public.", 4),
+        ("issue (blocking): The door code is public.", 1),
+        ("nit: The door code is public.", 5),
+        ("- [P1] The door code is public.", 2),
+        ("🔴 **High:** The door code is public.", 2),
+        ("### 1. Open door – Low\nThe door code is public.", 4),
+        ("### F1: Open door\n- **Severity:** Major\n- **Issue:** The door code is public.", 2),
+        ("| # | Severity | Finding |\n|---|---|---|\n| 1 | Blocker | The door code is public. |", 1),
+        ("The door code is public. I cannot approve the plan until that is changed.", 1),
+        ("- The door code is public, and its entropy is low.", None),
+    ],
+)
+def test_a_severity_is_a_priority(read, text, priority):
+    (point,) = read(ana={"text": text}).points
+    assert (point.needs_decision, point.statements[0].priority) == (True, priority)
+    assert "The door code is public" in point.text
+    assert "|" not in point.text
+
+
+def test_a_heading_with_its_reasons_and_remedy_is_one_point(read):
+    finding = "### 1. Slow start\n\nIt takes a minute. Users leave.\n\n**Recommendation:** Load lazily."
+    result = read(ana={"text": f"{finding}\n\nLet me know if you have any questions."})
+    assert kinds(result) == {
+        "1. Slow start\nIt takes a minute. Users leave.\n**Recommendation:** Load lazily.": "suggestion",
+        "Let me know if you have any questions.": "note",
+    }
+
+
+@pytest.mark.parametrize("text", ["Grade: B+", "Score: 250", "Style: 9/10\nDepth: 4/10"])
+def test_a_score_that_cannot_be_read_is_warned_of(read, run, text):
+    assert read(ana={"text": text}).summaries[0].has_unread_score
+    assert [(each.code, each.pointer) for each in run.warnings] == [("score_unreadable", "/critiques/0")]

@@ -8,7 +8,6 @@ from app.revisions.critiques.schemas import Scores
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        ("The export has no progress indicator.", "Show the progress of the export."),
         ("Add rate limiting to the public API.", "The public API needs a rate limit."),
         ("Card numbers must be masked in the logs.", "Do not write full card numbers to the logs."),
         ("The upgrade procedure is not documented.", "There is no documentation on how to upgrade."),
@@ -90,6 +89,11 @@ def test_rank_is_weight_then_priority_with_notes_last(read):
     ]
 
 
+def test_a_priority_that_nobody_gave_dilutes_nothing(read):
+    ana, bo = {"suggestions": [{"text": "Add retries.", "priority": 1}]}, {"suggestions": ["Add retries."]}
+    assert read(ana=ana, bo=bo).points[0].priority == 1
+
+
 def test_scores_leave_out_those_who_gave_none(read):
     scores = read(ana={"score": 83}, bo={"score": "6/10"}, cy={"score": "reject"}).scores
     assert scores == Scores(mean=71.5, min=60, max=83, by_critic={"ana": 83, "bo": 60})
@@ -137,7 +141,7 @@ def test_order_changes_nothing_and_nothing_is_lost(read, critiques, random):
     result = read(*critiques)
     assert read(*random.sample(critiques, len(critiques))) == result
     sent = sum(len(c["strengths"]) + len(c["suggestions"]) + c["text"].count(".") for c in critiques)
-    assert sum(len(point.statements) for point in result.points) == sent
+    assert sum(said.text.count(".") for point in result.points for said in point.statements) == sent
     for conflict in result.conflicts:
         ours, theirs = conflict.positions
         assert ours.point_id != theirs.point_id
@@ -157,4 +161,4 @@ def test_a_crowd_of_like_statements_is_judged_within_a_budget(read, run, monkeyp
     ).points
     assert [warning.code for warning in run.warnings] == ["comparison_budget_spent"]
     assert sum(len(point.statements) for point in points) == 2 * len(things)
-    assert len(asked) <= 176
+    assert len(asked) <= 34

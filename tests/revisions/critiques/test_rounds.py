@@ -70,3 +70,20 @@ def test_a_conflict_raised_again_keeps_its_id_and_a_new_one_gets_the_next(read, 
         "c1": {"p2", "p4"},
         "c2": {"p1", "p5"},
     }
+
+
+@pytest.mark.parametrize(
+    ("critic", "text", "fixed"),
+    [
+        ("bo", "The logo has been fixed, thanks.", ["p3"]),
+        ("bo", "## Resolved\n- Blurry logo", ["p3"]),
+        ("bo", "All of my earlier comments have been dealt with.", ["p3", "p4"]),
+        ("bo", "All of my blocking issues have been fixed.", []),
+        ("bo", "The logo is still blurry.", []),
+        ("ana", "The logo has been fixed, thanks.", []),
+    ],
+)
+def test_a_critic_calls_their_own_points_fixed(read, first, critic, text, fixed):
+    result = read({"critic": critic, "text": text}, earlier=after(first, "p3", "p4"))
+    assert sorted(result.fixed) == fixed
+    assert {point.id for point in result.points if point.needs_decision} == {"p3", "p4"}

@@ -1,0 +1,102 @@
+"""The changes that an author should look at first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from app.revisions.attribution.inspection import Inspection
+from app.revisions.attribution.links import Links
+from app.revisions.case import Case
+from app.revisions.changes.log import is_spacing
+from app.revisions.changes.regions import text_start
+from app.revisions.critiques.roles import plain
+from app.revisions.schemas import Change
+from app.revisions.wording import counted, listed, place, quoted, shortened
+from app.run import Run
+from app.text.sentences import Span
+
+_MOST_SECTIONS = 30
+_MOST_COMPARED = 400
+_SAME_MATTER = 0.5  # a similarity
+
+
+def warn_of_unexplained(changes: list[Change], run: Run) -> None:
+    sections = defaultdict[str | None, list[Change]](list)
+    # A loss matters most, and spacing least.
+    for change in sorted(changes, key=lambda change: (change.type != "deletion", is_spacing(change))):
+        if not change.explained:
+            sections[change.section].append(change)
+    groups = list(sections.values())
+    for group in groups[:_MOST_SECTIONS]:
+        first, others = group[0], len(group) - 1
+        more = f", and {counted(others, 'other change')}" if others else ""
+        run.warn(
+            "unexplained_change",
+            f"In {place(first.section)}, no point was found for this: {first.description}{more}.",
+        )
+    if rest := sum(map(len, groups[_MOST_SECTIONS:])):
+        run.warn(
+            "unexplained_change", f"No point was found for {counted(rest, 'change')} in further sections."
+        )
+
+
+def warn_of_changed_praise(case: Case, changes: list[Change], run: Run) -> None:
+    """Praise of a section covers it; other praise covers the text that is about the same matter."""
+    touched = [change for change in changes if not is_spacing(change) and change.type != "restructure"]
+    touched = [change for change in touched if change.before.strip() or not change.explained]
+    if not touched or not case.praise:
+        return
+    old = case.outline
+    titles = [
+        old.title_at(text_start(Span(each.before_start, each.before_end), old.text)) for each in touched
+    ]
+    gone = run.judges.embed([plain(change.before) for change in touched[:_MOST_COMPARED]])
+    praised = run.judges.embed([plain(point.text) for point in case.praise])
+    for point, vector in zip(case.praise, praised, strict=True):
+        home = case.home_of(point)
+        hit = [
+            change
+            for row, change in enumerate(touched)
+            if (home and home in (titles[row] if change.before.strip() else None, change.section))
+            or (row < len(gone) and float(gone[row] @ vector) >= _SAME_MATTER)
+        ]
+        if hit:
+            where = listed(list(dict.fromkeys(place(change.section) for change in hit)), 4)
+            detail = f"Praised text was changed in {where}. {point.id} says: {quoted(point.text, 120)}"
+            run.warn("praised_text_changed", detail)
+
+
+def warn_of_breaches(
+    case: Case, changes: Sequence[Change], links: Links, inspection: Inspection | None, run: Run
+) -> list[str]:
+    """Warns of each change that undoes a decision or breaks a constraint, and returns them as obstacles."""
+    undone = [*_undone(case, changes, links), *(inspection.undone if inspection else [])]
+    undone = [(at, id) for at, id in dict.fromkeys(undone) if not changes[at].reverts]
+    for at, id in undone:
+        point, why = case.binding[id]
+        detail = (
+            f"{changes[at].id} goes against the decision on {id}, {quoted(point.text)} {shortened(why, 400)}"
+        )
+        run.warn("decision_undone", detail)
+    broken = inspection.broken if inspection else []
+    for at, how in broken:
+        run.warn("constraint_broken", f"{changes[at].id} seems to break the constraint {how}")
+    return [
+        f"{what}: {listed(list(dict.fromkeys(changes[at].id for at, _ in found)))}."
+        for what, found in (
+            ("A ruling or a settlement is undone by", undone),
+            ("A constraint is broken by", broken),
+        )
+        if found
+    ]
+
+
+def _undone(case: Case, changes: Sequence[Change], links: Links) -> Iterator[tuple[int, str]]:
+    """A change that answers a point that has lost, or takes out what was written for one that has won."""
+    for at, change in enumerate(changes):
+        yield from ((at, id) for id in (*change.based_on, *links.get(at, ())) if id in case.lost)
+        for earlier in case.start.upheld:
+            wrote, replaced = earlier.after.strip(), earlier.before.strip()
+            is_taken_out = wrote in change.before and not (wrote and wrote in change.after)
+            is_put_back = replaced in change.after and replaced not in change.before
+            if is_taken_out and (is_put_back or (wrote and not change.after.strip())):
+                yield from ((at, id) for id in earlier.based_on if id in case.binding)

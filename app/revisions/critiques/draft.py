@@ -1,0 +1,88 @@
+"""The draft as critics refer to it: by quotation, by line, and by what its sentences are about."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from app.judges.encoder import Floats
+from app.judges.panel import Judges
+from app.revisions.critiques.roles import plain
+from app.revisions.critiques.sections import Sections
+from app.revisions.outline import Outline
+from app.text.sentences import sentences
+from app.text.words import terms, words
+
+_SHORT_DRAFT = 30  # sentences, which are all embedded
+_MAX_POSTINGS = 50  # a term in more sentences says nothing about which is meant
+
+
+class Draft:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.sections = Sections(outline.titled_texts())
+
+    @cached_property
+    def _words(self) -> str:
+        return f" {' '.join(words(self.outline.text))} "
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.outline.text.removeprefix("\ufeff").splitlines()
+
+    @cached_property
+    def _sentences(self) -> list[tuple[str, str]]:
+        """Each with the title of its section."""
+        outline = self.outline
+        return [
+            (outline.sections[block.section].title, sentence)
+            for block in outline.blocks
+            if not block.is_heading
+            for sentence in sentences(block.span.of(outline.text))
+        ]
+
+    def has(self, quotation: str) -> bool:
+        """Whether its words stand in the draft, whatever the case and punctuation."""
+        said = words(quotation)
+        return bool(said) and f" {' '.join(said)} " in self._words
+
+    def line(self, number: int) -> str | None:
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else None
+
+    def section_of(self, quote: str, line: int | None = None) -> str | None:
+        """The title above a quotation. The line decides where the quotation stands twice."""
+        text = self.outline.text
+        skipped = sum(map(len, text.splitlines(keepends=True)[: max(0, line - 1)])) if line else 0
+        first_line = quote.strip().partition("\n")[0].strip()
+        for start in (skipped, 0):
+            if first_line and (found := text.find(first_line, start)) >= 0:
+                return self.outline.title_at(found) or None
+        return self.sections.pointed_at(f'"{quote}"', None)
+
+    def embedded(self, texts: Sequence[str], judges: Judges) -> tuple[list[str], Floats]:
+        """The titles above the sentences that the texts may be about, and those sentences' embeddings.
+
+        Of a long draft, only the sentences that share most words with a text are taken.
+        """
+        chosen = self._sentences
+        if len(chosen) > _SHORT_DRAFT:
+            chosen = [chosen[at] for at in sorted(self._nearest_by_words(texts))]
+        chosen = chosen or [("", ".")]
+        said = [plain(f"{title}: {text}" if title else text) for title, text in chosen]
+        return [title for title, _ in chosen], judges.embed(said)
+
+    def _nearest_by_words(self, texts: Sequence[str]) -> set[int]:
+        postings = defaultdict(list)
+        for at, (title, sentence) in enumerate(self._sentences):
+            for term in set(terms(f"{title} {sentence}")):
+                postings[term].append(at)
+        nearest: set[int] = set()
+        for text in texts:
+            shared: defaultdict[int, float] = defaultdict(float)
+            for term in dict.fromkeys(terms(text)):
+                if len(places := postings.get(term, [])) <= _MAX_POSTINGS:
+                    for at in places:
+                        shared[at] += 1 / math.sqrt(len(places))
+            nearest.update(heapq.nlargest(max(1, _SHORT_DRAFT // len(texts)), shared, key=shared.__getitem__))
+        return nearest

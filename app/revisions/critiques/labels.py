@@ -1,0 +1,149 @@
+"""The labels with which reviews are laid out: severities, the names of lists and fields, and verdicts."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from app.revisions.critiques.schemas import Kind
+
+Field = Literal["priority", "section", "category", "problem", "remedy", "detail", "number", "status"]
+_Value = TypeVar("_Value")
+
+
+def _table(spellings: dict[_Value, str]) -> dict[str, _Value]:
+    return {name.replace("_", " "): value for value, names in spellings.items() for name in names.split()}
+
+
+_PRIORITIES = _table(
+    {
+        1: "p0 s0 sev0 critical blocker blocking showstopper urgent highest "
+        "must_fix must_have must_change must_address must",
+        2: "p1 s1 sev1 high major serious severe important required significant",
+        3: "p2 s2 sev2 medium med moderate normal should_fix should_have",
+        4: "p3 s3 sev3 low minor small smaller non_blocking nonblocking not_blocking non_blocker "
+        "not_a_blocker optional",
+        5: "p4 s4 sev4 lowest nit nitpick trivial cosmetic nice_to_have",
+    }
+)
+_KINDS: dict[str, Kind] = _table(
+    {
+        "strength": "strength pro positive praise good strong_point what_works what_works_well",
+        "weakness": "weakness weaknesse con negative bad shortcoming weak_point concern issue problem risk "
+        "what_needs_work",
+        "suggestion": "suggestion suggested requested recommendation improvement question todo consider",
+        "note": "resolved fixed addressed closed",  # an earlier point, which needs nothing more
+    }
+)
+# These complete a label, as in "Other issues and comments", or head a part that may hold anything.
+_FILLERS = """
+    a and area aspect change comment detailed finding fix for general item key main my new note of other
+    point priority remaining remark review severity specific summary the thought feedback overview additional
+"""
+_FIELDS: dict[str, Field] = _table(
+    {
+        "priority": "priority severity prio sev level",
+        "section": "section location where area place",
+        "category": "category type",
+        "problem": "description issue problem finding concern comment observation",
+        "remedy": "recommendation suggestion fix suggested_fix proposed_fix suggested_change remedy action "
+        "resolution mitigation solution",
+        "detail": "rationale reason why why_it_matters impact evidence example details risk",
+        "number": "id no number ref",
+        "status": "status",
+    }
+)
+_SPELLINGS = sorted([*_PRIORITIES, *_KINDS, *_FILLERS.split()], key=len, reverse=True)
+_LABEL_WORD = re.compile(rf"({'|'.join(_SPELLINGS)})s?(?: |$)")
+# In brackets, in bold, after "Severity:", or as a sentence of its own.
+_TAG = re.compile(
+    r"[(\[]([^()\[\]\n]{1,60})[)\]]|\*\*([^*\n]{1,20})\*\*|(?i:severity|priority)\W{1,5}([\w-]+)"
+    r"|(?:^|[.!] | [-–—] )([\w-]+(?: \w+)?)(?=[.!:,]|$)"
+)
+
+_REFUSAL = (
+    r"(?:(?:strong|weak) )?reject(?:ed)?|not (?:approved|ready)|major revisions?|revise and resubmit"
+    r"|needs? (?:major |more )?(?:revisions?|work|changes)|request(?:ing)? changes|changes requested"
+    r"|do not (?:merge|ship)|no go|blocked"
+)
+_CONSENT = r"(?:(?:strong|weak) )?(?:accept|approve)(?:e?d)?|minor revisions?|lgtm|ready"
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: Kind | None = None
+    priority: int | None = None
+
+    def over(self, outer: "Label") -> "Label":
+        """This label, with what it leaves open taken from the one around it."""
+        if self.kind in ("strength", "note"):
+            return Label(self.kind)
+        return Label(self.kind or outer.kind, self.priority or outer.priority)
+
+
+def _spelled(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def label_of(text: str) -> Label | None:
+    """What a name such as "Major issues" or "issue (blocking)" says; None unless all of it is a label."""
+    name = re.sub(r"^\d+ | \d+$", "", _spelled(text))
+    if not name or len(name) > 60:
+        return None
+    label, place = Label(), 0
+    while place < len(name):
+        word = _LABEL_WORD.match(name, place)
+        if not word:
+            return None
+        kind = _KINDS.get(word[1])
+        label = Label(
+            kind if kind == "note" else label.kind or kind, label.priority or _PRIORITIES.get(word[1])
+        )
+        place = word.end()
+    return label
+
+
+def priority_in(value: str) -> int | None:
+    """The priority that a field or a table's cell gives: a number from 1 to 5, or a severity."""
+    spelled = _spelled(value)
+    if number := re.match(r"\d{1,3}\b", spelled):
+        return min(max(int(number[0]), 1), 5)
+    word = _LABEL_WORD.match(spelled)
+    return _PRIORITIES.get(word[1]) if word else None
+
+
+def with_tags(label: Label, text: str) -> Label:
+    """The label, with what tags such as "(Critical)", "[P1]" and "(resolved)" in the text add to it."""
+    names = [
+        part for found in _TAG.findall(text) for name in found for part in re.split(r"[,;:]| [-–—] ", name)
+    ]
+    tags = [tag for name in names if (tag := label_of(name))]
+    if any(tag.kind == "note" for tag in tags):
+        return Label("note")
+    return Label(label.kind, min((tag.priority for tag in tags if tag.priority), default=label.priority))
+
+
+def heading_label(title: str) -> Label:
+    """What a heading such as "Must fix before launch" says of all that stands under it."""
+    spelled = _spelled(title)
+    opening = _LABEL_WORD.match(spelled)
+    return with_tags(Label(priority=_PRIORITIES.get(opening[1]) if opening else None), title)
+
+
+def severities_in(text: str) -> list[int]:
+    return [
+        _PRIORITIES[word]
+        for word in _spelled(text).replace("blockers", "blocker").split()
+        if word in _PRIORITIES
+    ]
+
+
+def field_named(name: str) -> Field | None:
+    return _FIELDS.get(_spelled(name) or "id")
+
+
+def is_verdict(text: str) -> bool:
+    return bool(re.match(rf"(?:{_REFUSAL}|{_CONSENT})(?:$| with\b| after\b| for now$)", _spelled(text)))
+
+
+def is_refusal(verdict: str) -> bool:
+    return bool(re.match(rf"(?:{_REFUSAL})\b", _spelled(verdict)))

@@ -1,0 +1,98 @@
+"""A refinement as a job."""
+
+from pydantic import BaseModel
+from sqlalchemy.orm import Session
+
+from app.errors import InvalidRequest
+from app.jobs.kind import JobKind, JobRef
+from app.llm.setup import choose_model
+from app.reports.blocks import Report
+from app.revisions.critiques.schemas import Critique
+from app.revisions.documents import rounds
+from app.revisions.refinement.pipeline import refine
+from app.revisions.refinement.report import refinement_report
+from app.revisions.refinement.schemas import MadeRound, Refinement, RefinementRequest
+from app.revisions.schemas import Start
+from app.revisions.start import first_start, validate
+from app.run import Run
+from app.settings import Settings
+from app.wire import enforce_limit, json_pointer
+
+
+class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
+    name = "refinement"
+    request_type = RefinementRequest
+    state_type = Start
+    result_type = Refinement
+    cacheable = False
+
+    def validate(self, request: RefinementRequest, settings: Settings, model: str | None) -> None:
+        if model is None:
+            detail = (
+                "A refinement needs a language model to write. Name one in `model`, or set SYNTHESIS_MODEL."
+            )
+            raise InvalidRequest(detail, code="model_required", pointer="/model")
+        enforce_limit(
+            len(request.panel),
+            settings.max_critiques,
+            what="critics",
+            setting="max_critiques",
+            pointer="/panel",
+        )
+        critiques = [Critique(critic=each.critic) for each in request.panel]
+        for at, panelist in enumerate(request.panel):
+            if critiques[at] in critiques[:at]:
+                raise InvalidRequest(
+                    "Two critics have this name.", pointer=json_pointer("panel", at, "critic")
+                )
+            if panelist.model:
+                _check_model(panelist.model, settings, json_pointer("panel", at, "model"))
+        validate(request.as_revision().model_copy(update={"critiques": critiques}), settings)
+
+    def resolve_alone(self, request: RefinementRequest) -> Start:
+        return first_start(request.as_revision())
+
+    def resolve(self, session: Session, job: JobRef, request: RefinementRequest) -> Start:
+        return rounds.claim(session, job, request.as_revision())
+
+    def document_of(self, state: Start) -> str | None:
+        return state.document_id
+
+    def title(self, request: RefinementRequest, state: Start) -> str:
+        return state.topic.title
+
+    def max_tokens(self, request: RefinementRequest) -> int | None:
+        return request.max_total_tokens
+
+    async def run(self, request: RefinementRequest, state: Start, run: Run) -> Refinement:
+        return await refine(request, run, state)
+
+    def save(self, session: Session, job: JobRef, part: BaseModel) -> BaseModel:
+        assert isinstance(part, MadeRound)
+        if stored := rounds.made_before(session, job, part.revision.round):
+            return MadeRound(start=part.start, revision=stored)
+        rounds.add(session, job, part.start, part.revision)
+        return part
+
+    def commit(
+        self, session: Session, job: JobRef, request: RefinementRequest, state: Start, result: Refinement
+    ) -> None:
+        rounds.release(session, job)
+
+    def release(self, session: Session, job: JobRef) -> None:
+        rounds.release(session, job)
+
+    def check_erasable(self, session: Session, job: JobRef) -> None:
+        rounds.check_erasable(session, job)
+
+    def report(self, result: Refinement) -> Report:
+        return refinement_report(result)
+
+
+def _check_model(name: str, settings: Settings, pointer: str) -> None:
+    try:
+        chosen = choose_model(settings, name)
+    except InvalidRequest as error:
+        raise InvalidRequest(error.detail, code=error.code, pointer=pointer) from None
+    if chosen is None:
+        raise InvalidRequest("A critic needs a language model.", code="model_required", pointer=pointer)

@@ -1,0 +1,127 @@
+"""The panel's reviews of one draft."""
+
+import asyncio
+from collections.abc import Sequence
+
+from pydantic import Field, ValidationError
+
+from app.errors import JobFailed
+from app.llm.interface import ModelError, Prompt, UnreadableReply
+from app.llm.prompting import fit, prompt_tokens, render_prompt
+from app.revisions import lines
+from app.revisions.critiques.schemas import Critique, Point
+from app.revisions.refinement.schemas import Panelist
+from app.revisions.replies import TEXT, TEXTS, list_of, object_of, one_of
+from app.revisions.schemas import Start
+from app.revisions.wording import shortened
+from app.run import Run
+from app.wire import Pasted, json_pointer
+
+_PRIORITIES = ["blocker", "major", "medium", "minor", "nit"]
+_MOST_ITEMS = 20  # of each list in one review
+_SCHEMA = object_of(
+    fixed=TEXTS,
+    strengths=TEXTS,
+    suggestions=list_of(section=TEXT, text=TEXT, severity=one_of(_PRIORITIES)),
+    score={"type": "integer"},
+)
+
+
+class _Request(Pasted):
+    text: str
+    section: str = ""
+    severity: str = ""
+
+
+class _Review(Pasted):
+    fixed: list[str] = Field(default_factory=list)
+    strengths: list[str] = Field(default_factory=list)
+    suggestions: list[_Request] = Field(default_factory=list)
+    score: float
+
+
+async def reviews(panel: Sequence[Panelist], start: Start, run: Run) -> list[Critique]:
+    """Of those critics who answer. Raises the first one's error if none does."""
+    # Every call ends before an error goes on, so that none that was paid for is lost.
+    outcomes = await asyncio.gather(*(_review(each, start, run) for each in panel), return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, BaseException) and not isinstance(outcome, ModelError):
+            raise outcome
+    failures = [(at, outcome) for at, outcome in enumerate(outcomes) if isinstance(outcome, ModelError)]
+    for at, failure in failures:
+        detail = f"Round {start.round} has no review from {panel[at].critic}. {failure.detail}"
+        run.warn("critic_failed", detail, json_pointer("panel", at))
+    if len(failures) == len(panel):
+        raise failures[0][1]
+    return [outcome for outcome in outcomes if isinstance(outcome, Critique)]
+
+
+async def _review(panelist: Panelist, start: Start, run: Run) -> Critique:
+    writer = run.writer_named(panelist.model) if panelist.model else run.writer
+    if writer is None:
+        raise JobFailed("A refinement needs a language model.", code="model_required")
+    name = " ".join(panelist.critic.split())
+    own = [point for point in start.points if point.needs_decision and name in point.supporters]
+    written = await writer.write(_prompt(panelist, own, start, writer.context_tokens), _Review)
+    review: _Review = written.value
+    if max(len(review.suggestions), len(review.strengths)) > _MOST_ITEMS:
+        run.warn(
+            "review_shortened",
+            f"In round {start.round}, only {name}'s first {_MOST_ITEMS} points of a kind count.",
+        )
+    fixed = [point for point in own if point.id in review.fixed and point.id in start.open_ids]
+    suggestions = [
+        {"text": each.text, "section": each.section}
+        | ({"priority": _PRIORITIES.index(each.severity) + 1} if each.severity in _PRIORITIES else {})
+        for each in review.suggestions[:_MOST_ITEMS]
+        if each.text.strip()
+    ]
+    fields = {
+        "score": review.score,
+        "strengths": review.strengths[:_MOST_ITEMS],
+        "suggestions": suggestions,
+        "text": "\n".join(f"- Resolved: {shortened(point.text, 300)}" for point in fixed),
+    }
+    try:
+        return Critique.model_validate(panelist.model_dump(exclude={"model"}) | fields)
+    except ValidationError:
+        raise UnreadableReply(f"{written.model} gave a score that is not from 0 to 100.") from None
+
+
+def _prompt(panelist: Panelist, own: list[Point], start: Start, budget: int) -> Prompt:
+    system = render_prompt("app.revisions", "review_system.jinja")
+
+    def prompt(history: list[str]) -> Prompt:
+        user = render_prompt(
+            "app.revisions",
+            "review.jinja",
+            critic=f"Name: {panelist.critic}\nRole: {panelist.role or 'a general reviewer'}",
+            topic="\n".join(lines.topic_lines(start.topic)),
+            history=history,
+            draft=start.draft,
+        )
+        return Prompt("review", system, user, _SCHEMA)
+
+    needed = prompt_tokens(prompt([])) + 100
+    if needed > budget:
+        detail = (
+            f"A critic must see the whole draft. Raise `max_context_tokens` from {budget:,} to {needed:,}."
+        )
+        raise JobFailed(detail, code="context_too_small")
+    history = [
+        lines.binding_line(point, _fate(point, start))
+        for point in sorted(own, key=lambda each: each.id not in start.open_ids)
+    ]
+    history += [
+        f"{lines.conflict_line(each, longest=200)} Reason: {shortened(each.rationale or '', 300)}"
+        for each in start.settlements
+    ]
+    return prompt(fit(history, budget - needed, str)[0])
+
+
+def _fate(point: Point, start: Start) -> str:
+    if ruling := start.rulings.get(point.id):
+        return f"The author ruled: {ruling.outcome}. {ruling.rationale or ''}"
+    if point.id in start.closed and point.id not in start.open_ids:
+        return f"Was {start.closed[point.id].outcome}: {start.closed[point.id].rationale}"
+    return f"Still open. {start.open_reasons.get(point.id, '')}"

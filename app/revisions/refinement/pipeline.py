@@ -1,0 +1,128 @@
+"""Review, revise, and again, until there is a reason to stop."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.errors import JobFailed
+from app.revisions.history import next_start
+from app.revisions.pipeline import revise
+from app.revisions.refinement.panel import reviews
+from app.revisions.refinement.schemas import MadeRound, RefinedRound, Refinement, RefinementRequest, Stop
+from app.revisions.schemas import Revision, RevisionRequest, Start
+from app.revisions.start import first_start
+from app.revisions.wording import counted, listed
+from app.run import Run
+
+_PATIENCE = 2  # rounds in a row without a better score or fewer open points
+
+
+async def refine(request: RefinementRequest, run: Run, first: Start | None = None) -> Refinement:
+    """Without `first`, the request begins a document."""
+    start = first = first or first_start(request.as_revision())
+    made: list[Revision] = []
+    while not (stop := _reason_to_stop(first, made, request.max_rounds)):
+        try:
+            revision = await _round(request, start, run)
+        except JobFailed as failure:
+            if failure.code == "job_budget_spent":
+                return _result(first, made, "budget", f"The tokens did not last for round {start.round}.")
+            if made:
+                failure.result = _result(first, made, "failed", f"Round {start.round} failed.")
+            raise
+        made.append((await run.save(MadeRound(start=start, revision=revision))).revision)
+        start = next_start(start, made[-1])
+    return _result(first, made, *stop)
+
+
+async def _round(request: RefinementRequest, start: Start, run: Run) -> Revision:
+    async def progress(stage: str) -> None:
+        await run.progress(f"round_{start.round}_{stage}")
+
+    await progress("reviewing")
+    critiques = await reviews(request.panel, start, run)
+    own = replace(run, warnings=[], progress=progress)
+    revision = await revise(
+        RevisionRequest(critiques=critiques, max_context_tokens=request.max_context_tokens), own, start
+    )
+    for warning in own.warnings:
+        run.warn(warning.code, f"Round {start.round}: {warning.detail}")
+    return revision
+
+
+def _reason_to_stop(first: Start, made: Sequence[Revision], most: int) -> tuple[Stop, str] | None:
+    if not made:
+        return None
+    last = made[-1]
+    if last.convergence.converged:
+        return "converged", last.convergence.reasons[0]
+    if waiting := [conflict.id for conflict in last.conflicts if conflict.escalated]:
+        return "needs_ruling", f"A person has to settle {listed(waiting)}."
+    if stalled := _lack_of_progress(first, made):
+        return "no_progress", stalled
+    if len(made) >= most:
+        return "max_rounds", f"It has made {counted(most, 'round')}, which is the limit."
+    return None
+
+
+def _lack_of_progress(first: Start, made: Sequence[Revision]) -> str | None:
+    *earlier, last = made
+    if not last.changes:
+        # An unchanged draft may lack nothing but its rounds.
+        is_early = last.round < first.min_rounds
+        return None if is_early else f"Round {last.round} changed nothing."
+    edits = {(change.before.strip(), change.after.strip()) for each in earlier for change in each.changes}
+    taken_back = sum(
+        (change.after.strip(), change.before.strip()) in edits
+        for change in last.changes
+        if change.type != "restructure"
+    )
+    drafts = {first.draft, *(each.improved_draft for each in earlier)}
+    if last.improved_draft in drafts or 2 * taken_back >= len(last.changes):
+        return f"The draft goes back and forth: round {last.round} takes earlier changes back."
+    before, lately = made[:-_PATIENCE], made[-_PATIENCE:]
+    if (
+        before
+        and max(map(_score, lately)) <= max(map(_score, before))
+        and min(map(_open, lately)) >= min(map(_open, before))
+    ):
+        return f"In {_PATIENCE} rounds, the score has not risen and the open points have not become fewer."
+    return None
+
+
+def _score(revision: Revision) -> float:
+    return revision.scores.mean or 0
+
+
+def _open(revision: Revision) -> int:
+    return sum(decision.is_open for decision in revision.decisions)
+
+
+def _best(first: Start, made: Sequence[Revision]) -> tuple[int, str]:
+    """A round's scores are for the draft before it. The last draft has none, and wins if they were rising."""
+    drafts = [(first.from_round, first.draft), *((each.round, each.improved_draft) for each in made)]
+    best = max(reversed(range(len(made))), key=lambda at: _score(made[at]), default=-1)
+    return drafts[-1 if best == len(made) - 1 or made[-1].convergence.converged else best]
+
+
+def _result(first: Start, made: Sequence[Revision], stopped: Stop, reason: str) -> Refinement:
+    best_round, draft = _best(first, made)
+    return Refinement(
+        document_id=first.document_id if made or first.round > 1 else None,
+        title=first.topic.title,
+        output_type=first.topic.output_type,
+        rounds=[
+            RefinedRound(
+                round=each.round,
+                scores=each.scores,
+                open_points=_open(each),
+                changes=len(each.changes),
+                convergence=each.convergence,
+            )
+            for each in made
+        ],
+        stopped=stopped,
+        reason=reason,
+        conflicts=[conflict for each in made[-1:] for conflict in each.conflicts if conflict.escalated],
+        best_round=best_round,
+        draft=draft,
+    )

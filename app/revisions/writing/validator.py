@@ -1,0 +1,233 @@
+"""Where a model's replies are checked. Only what passes here reaches the draft."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from app.revisions.case import Case
+from app.revisions.critiques.schemas import Conflict
+from app.revisions.rulings import sides_of
+from app.revisions.syntax import language_of
+from app.revisions.wording import shortened
+from app.revisions.writing.edits import Edit, NoChange, Placed, Refusal, overlap, place
+from app.revisions.writing.missed import conflict_from
+from app.revisions.writing.parts import Assignment
+from app.revisions.writing.reply import MissedConflict, Plan, Settlement, Verdict
+from app.revisions.writing.soundness import breakage, flaw_in
+
+
+class Fault(NamedTuple):
+    detail: str
+    point_ids: tuple[str, ...] = ()
+    is_edit: bool = False
+
+
+def _named(edit: Edit) -> str:
+    points = f" for {shortened(', '.join(edit.points))}" if edit.points else ""
+    return f"The edit{points} ({edit.action} in {shortened(edit.block, 12)})"
+
+
+class Validator:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._points = {point.id: point for point in case.requests}
+        self._language = language_of(case.outline)
+        self._winners: dict[str, list[str]] = {}
+        self.conflicts = {conflict.id: conflict for conflict in case.conflicts}
+        self.verdicts: dict[str, Verdict] = {}
+        self.edits: list[Placed] = []
+        self._unmended: Counter[str] = Counter()  # each point's refused edits
+        self._given_up: set[str] = set()
+        self._from_earlier_prompts = 0  # of `edits`
+
+    def unsettled(self, assignment: Assignment) -> list[Conflict]:
+        """The conflicts that this model is yet to answer."""
+        asked = {point.id for point in assignment.points}
+        waiting = (
+            each for each in self.conflicts.values() if each.escalated and each.id not in self._winners
+        )
+        return [conflict for conflict in waiting if asked.intersection(sides_of(conflict))]
+
+    def is_answered(self, point_id: str) -> bool:
+        return any(point_id in placed.edit.points for placed in self.edits)
+
+    def has_lost(self, point_id: str) -> bool:
+        """Whether this model has settled a conflict for the point's rival."""
+        return any(
+            point_id in sides_of(self.conflicts[id]) and winners and point_id not in winners
+            for id, winners in self._winners.items()
+        )
+
+    def is_deferred(self, point_id: str) -> bool:
+        return point_id in self.verdicts and self.verdicts[point_id].outcome == "deferred"
+
+    def check(self, plan: Plan, assignment: Assignment) -> list[Fault]:
+        """Takes what is sound, and returns what is not."""
+        faults = [Fault(detail) for detail in plan.misshapen]
+        asked = {point.id for point in assignment.points}
+        said = {verdict.point: verdict for verdict in plan.verdicts if verdict.point in asked}
+        settlements = list(plan.settlements)
+        for missed in plan.missed:
+            try:
+                settlements.append(self._add_conflict(missed, asked))
+            except Refusal as refusal:
+                faults.append(
+                    Fault(f"The conflict of {shortened(' and '.join(missed.sides))} was left out: {refusal}.")
+                )
+        faults += self._settle(settlements, assignment)
+        faults += self._take_edits(plan.edits, said, assignment)
+        blamed = {id for fault in faults for id in fault.point_ids}
+        for id, verdict in said.items():
+            # "Deferred" from a further part says only that no edit was needed there.
+            is_echo = (
+                verdict.outcome == "deferred"
+                and id in self.verdicts
+                and self.verdicts[id].outcome != "applied"
+            )
+            if verdict.outcome == "applied" or self._unmended[id] or not (self.is_answered(id) or is_echo):
+                self.verdicts[id] = verdict
+            if verdict.outcome == "applied" and id not in blamed and not self.is_answered(id):
+                self._share_edits(verdict, said)
+        for point in assignment.points:
+            if point.id not in blamed and (gap := self._gap(point.id, assignment)):
+                faults.append(Fault(gap, (point.id,)))
+        return faults
+
+    def end_prompt(self) -> list[Fault]:
+        """Takes back the edits of each point that still has a refused one, and returns these as faults."""
+        failed, faults = set(+self._unmended), []
+        # An edit for several points ties their other edits to it.
+        while torn := [each for each in self.edits if failed.intersection(each.edit.points)]:
+            self.edits = [each for each in self.edits if each not in torn]
+            failed.update(id for each in torn for id in each.edit.points)
+            why = "a point's edits are made together or not at all"
+            faults += [self._fault(each.edit, why) for each in torn]
+        if faults and (broken := breakage(self._case.outline, self._language, self.edits)):
+            faults += [self._fault(each.edit, f"without the others, {broken}") for each in self.edits]
+            self.edits = []
+        self._unmended = Counter(failed)
+        self._from_earlier_prompts = len(self.edits)
+        self._given_up |= failed
+        return faults
+
+    def _share_edits(self, verdict: Verdict, said: dict[str, Verdict]) -> None:
+        """Links a point that is called applied to the edits, from an earlier prompt, that answer it too."""
+        earlier = self.edits[: self._from_earlier_prompts]
+        if not earlier or self._bar(verdict.point, said) or self._unmended[verdict.point]:
+            return
+        named = set(re.findall(r"\bp\d+\b", verdict.rationale))
+        if not (shared := [each for each in earlier if named.intersection(each.edit.points)]):
+            findings = self._case.findings
+            nearness = {
+                id: float(findings[id].vector @ findings[verdict.point].vector)
+                for each in earlier
+                for id in each.edit.points
+            }
+            shared = [each for each in earlier if max(nearness, key=nearness.__getitem__) in each.edit.points]
+        for each in shared:
+            each.edit.points.append(verdict.point)
+
+    def _gap(self, id: str, assignment: Assignment) -> str | None:
+        if id not in self.verdicts:
+            return f"{id} has no decision."
+        if self.is_answered(id) or self._case.defends_draft(self._points[id], self.conflicts.values()):
+            return None
+        if self.verdicts[id].outcome == "applied":
+            return f"{id} is called applied, but no edit answers it."
+        if self._case.is_ordered(id) and id not in assignment.continued:
+            return f"The author has ordered {id}, but no edit answers it."
+        return None
+
+    def _add_conflict(self, missed: MissedConflict, asked: set[str]) -> Settlement:
+        conflict = conflict_from(missed, self._case, self.conflicts.values())
+        if conflict.id not in self.conflicts:
+            if asked.isdisjoint(missed.sides):
+                raise Refusal("neither side is a point to decide")
+            if any(map(self.is_answered, missed.sides)):
+                raise Refusal("an edit for one side has been accepted")
+            self.conflicts[conflict.id] = conflict
+        return Settlement(conflict=conflict.id, **missed.model_dump(exclude={"sides", "about"}))
+
+    def _settle(self, settlements: list[Settlement], assignment: Assignment) -> list[Fault]:
+        given, faults = {settlement.conflict: settlement for settlement in settlements}, []
+        for conflict in self.unsettled(assignment):
+            sides, settlement = sides_of(conflict), given.get(conflict.id)
+            choices = {"both": sides, "neither": [], "escalate": []} | {side: [side] for side in sides}
+            follow = settlement.follow.strip().lower() if settlement else ""
+            if settlement is None or follow not in choices:
+                faults.append(
+                    Fault(f"{conflict.id} needs a resolution that follows one of: {', '.join(choices)}.")
+                )
+                continue
+            escalated = follow == "escalate"
+            resolution = None if escalated else settlement.resolution
+            update = {"resolution": resolution, "rationale": settlement.rationale, "escalated": escalated}
+            self.conflicts[conflict.id] = conflict.model_copy(update=update)
+            self._winners[conflict.id] = choices[follow]
+        return faults
+
+    def _take_edits(self, edits: list[Edit], said: dict[str, Verdict], assignment: Assignment) -> list[Fault]:
+        pieces = {piece.label: piece for piece in assignment.pieces}
+        refused: list[tuple[Edit, Refusal]] = []
+        fresh: list[Placed] = []
+        for edit in edits:
+            try:
+                self._admit(place(edit, pieces, self._case.outline), said, fresh)
+            except Refusal as refusal:
+                refused.append((edit, refusal))
+        outline = self._case.outline
+        # Some edits are sound only together, so they are tried one by one only when the whole is not.
+        is_broken = bool(fresh and breakage(outline, self._language, self.edits + fresh))
+        for placed in fresh:
+            if is_broken and (broken := breakage(outline, self._language, [*self.edits, placed])):
+                refused.append((placed.edit, Refusal(broken)))
+            else:
+                self.edits.append(placed)
+                self._unmended -= Counter(placed.edit.points)
+        needed = (edit for edit, refusal in refused if not isinstance(refusal, NoChange))
+        self._unmended |= Counter(id for edit in needed for id in edit.points if id in self._points)
+        return [self._fault(edit, str(refusal)) for edit, refusal in refused]
+
+    def _fault(self, edit: Edit, why: str) -> Fault:
+        ids = tuple(id for id in edit.points if id in self._points)
+        return Fault(f"{_named(edit)} was left out: {why}.", ids, is_edit=True)
+
+    def _admit(self, placed: Placed, said: dict[str, Verdict], fresh: list[Placed]) -> None:
+        """Adds the edit to `fresh`, or its points to a twin. Raises Refusal."""
+        edit, outline = placed.edit, self._case.outline
+        bars = {id: self._bar(id, said) for id in edit.points}
+        allowed = [id for id, bar in bars.items() if not bar]
+        if not allowed:
+            raise Refusal(next(iter(bars.values()), None) or "it names no point")
+        if ruled_out := next((id for id in bars if self._case.is_ruled_out(id)), None):
+            raise Refusal(f"the author has ruled {ruled_out} out")
+        edit.points = allowed
+        if twin := next((other for other in (*self.edits, *fresh) if other.splices == placed.splices), None):
+            twin.edit.points += [id for id in allowed if id not in twin.edit.points]
+            return
+        if flaw := flaw_in(placed, outline):
+            raise Refusal(flaw)
+        in_the_way = [other for other in (*self.edits, *fresh) if overlap(placed, other, outline.text)]
+        # A mended edit may take the place of those that wait for it.
+        waiting = {id for id in allowed if self._unmended[id]}
+        if any(other in fresh or not waiting.issuperset(other.edit.points) for other in in_the_way):
+            raise Refusal("it overlaps an edit that was accepted")
+        self.edits = [other for other in self.edits if other not in in_the_way]
+        fresh.append(placed)
+
+    def _bar(self, id: str, said: dict[str, Verdict]) -> str | None:
+        """Why no edit may be made for this point."""
+        if self._case.is_ruled_out(id):
+            return f"the author has ruled {id} out"
+        if id not in self._points:
+            return "it names no open weakness or suggestion"
+        if id in self._given_up:
+            return f"another edit for {id} could not be made"
+        if id in said and said[id].outcome != "applied" and not self._case.is_ordered(id):
+            return f"{id} is {said[id].outcome}, so no edit may be made for it"
+        for conflict in self.conflicts.values():
+            if id in sides_of(conflict) and conflict.escalated:
+                return f"{id} is a side of {conflict.id}, which is not settled"
+            if id in sides_of(conflict) and id not in self._winners.get(conflict.id, [id]):
+                return f"{conflict.id} was settled against {id}"
+        return None

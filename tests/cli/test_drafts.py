@@ -1,0 +1,37 @@
+import json
+
+import pytest
+
+DRAFT = "\ufeff# Plan\r\n\r\nTokens never expire.\r\n"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "draft.md").write_bytes(DRAFT.encode())
+    (tmp_path / "mine.md").write_bytes(DRAFT.replace("never expire", "expire after a day").encode())
+    (tmp_path / "ana.md").write_text("- Make tokens expire after a day.\n\nScore: 6/10\n")
+    (tmp_path / "bo.md").write_bytes(b"caf\xe9")
+    return tmp_path
+
+
+def test_a_draft_and_its_critiques_may_be_files(synthesis, folder):
+    ended = synthesis("revise", "draft.md", "--critique", "ana.md", "--revised", "mine.md", "--out", "next.md", "--format", "json")
+    result = json.loads(ended.out)["result"]
+    assert (ended.status, result["scores"]["by_critic"]) == (0, {"ana": 60})
+    assert result["diff"].startswith("--- a/draft.md\n")
+    assert (folder / "next.md").read_bytes() == (folder / "mine.md").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("revise draft.md", "at least one --critique"),
+        ("revise draft.md --critique bo.md", "bo.md is not UTF-8"),
+        ("revise draft.md --critique ana.md --out no/next.md", "does not exist"),
+        ("refine draft.md --critic security", "needs a language model"),
+    ],
+)
+def test_what_cannot_work_is_named(synthesis, folder, arguments, cause):
+    ended = synthesis(*arguments.split())
+    assert (ended.status, cause in ended.err) == (2, True)
