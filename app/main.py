@@ -17,6 +17,8 @@ from prometheus_client import start_http_server
 
 from app import __version__
 from app.auth import is_loopback
+from app.chat.errors import OpenAIErrors
+from app.chat.routes import router as chat_router
 from app.dashboard import mount_dashboard
 from app.db import migrate
 from app.errors import StartupError
@@ -64,10 +66,12 @@ def create_app(
     app = _routes(routers, lifespan=lifespan)
     app.state.jobs = jobs
     app.state.access = Access(settings, jobs.redis)
+    app.include_router(chat_router)
     mount_mcp(app)
     mount_dashboard(app)
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(Observe)
+    app.add_middleware(OpenAIErrors)
     return app
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from app.grounding.checker import Checker
 from app.grounding.local import LocalChecker
 from app.grounding.model import ModelChecker
+from app.grounding.schemas import ClaimEvent
 from app.judges.panel import Judges
 from app.llm.interface import Writer
 from app.settings import Settings
@@ -16,7 +17,7 @@ from app.wire import Notice
 Step = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 
 
-async def _report_nowhere(stage: str) -> None:
+async def _report_nowhere(news: object) -> None:
     return None
 
 
@@ -49,6 +50,9 @@ class Run:
     save: Callable[[Any], Awaitable[Any]] = _keep_nowhere
     # A writer like `writer`, on another of the configured models.
     writer_named: Callable[[str], Writer | None] = _no_other_writer
+    # Stores `claim` events for those who follow the job. They are final: the result must begin with them.
+    send: Callable[[Sequence[ClaimEvent]], Awaitable[None]] = _report_nowhere
+    sent: Sequence[ClaimEvent] = ()  # by earlier attempts at this job
 
     def warn(self, code: str, detail: str, pointer: str | None = None) -> None:
         notice = Notice(code=code, detail=detail, pointer=pointer)

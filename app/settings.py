@@ -35,14 +35,15 @@ class Settings(BaseSettings):
     entailment_judge: str = (
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
     )
-    reader_judge: str = (
-        "distilbert/distilbert-base-cased-distilled-squad@564e9b582944a57a3e586bbb98fd6f0a4118db7f"
-    )
+    reader_judge: str = "deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf"
     multilingual_similarity_judge: str = (
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     )
     multilingual_entailment_judge: str = (
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7@b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
+    )
+    multilingual_relevance_judge: str = (
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1@1427fd652930e4ba29e8149678df786c240d8825"
     )
     judges_dir: Path = Field(default_factory=lambda: user_cache_path("synthesis") / "judges")
     judge_threads: int | None = Field(default=None, ge=1)

@@ -1,43 +1,36 @@
-"""Answers with no language model, against people's labels: python -m benchmarks.answers DATA"""
+"""Answers with no language model, on the rows set aside: python -m benchmarks.answers DATA"""
 
 import asyncio
 import sys
 from pathlib import Path
 from statistics import mean
 
-from sklearn.model_selection import GroupKFold
-
-from app.answers.candidates import answer_weights
 from app.answers.pipeline import answer
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
 from benchmarks.contract import broken_promises
-from benchmarks.fit_answers import examples, fit
-from benchmarks.questions import CREDIT, holds, read_questions, request_of
+from benchmarks.questions import CREDIT, holds, read_questions, request_of, work_questions
 
 
-def cross_validated(rows, judges):
-    """Each row with the answer that it gets from weights fitted on the other groups."""
-    labelled = [examples(row, judges) for row in rows]
-    for seen, unseen in GroupKFold(5).split(rows, groups=[row["group"] for row in rows]):
-        answer_weights().update(fit([example for place in seen for example in labelled[place]]))
-        for place in unseen:
-            result = asyncio.run(answer(request_of(rows[place]), Run(Settings(), judges)))
-            yield rows[place], result.model_dump(mode="json")
+def answered(rows, judges):
+    """Each row with its result."""
+    for row in rows:
+        result = asyncio.run(answer(request_of(row), Run(Settings(), judges)))
+        yield row, result.model_dump(mode="json")
 
 
 def is_right(row, result):
     return holds(result["formatted_text"], row["answers"])
 
 
+def is_right_and_short(row, result):
+    return is_right(row, result) and length(row, result) <= 65
+
+
 def opens_right(row, result):
     """An answer that gives two sides holds the right one more often than it leads with it."""
     return bool(result["claims"]) and holds(result["claims"][0]["text"], row["answers"])
-
-
-def first_result_is_right(row, _):
-    return holds(row["sources"][0]["text"], row["answers"])
 
 
 def abstains(_, result):
@@ -54,10 +47,10 @@ def length(_, result):
 
 WITH_ANSWER = ("answerable", "conflict", "ambiguous")
 FIGURES = [
-    ("Holds the right answer, one answer in the sources", ("answerable",), is_right),
-    ("Holds the right answer, all with an answer", WITH_ANSWER, is_right),
+    ("Holds the right answer", WITH_ANSWER, is_right),
+    ("  in at most 65 words", WITH_ANSWER, is_right_and_short),
+    ("  where the sources give just one", ("answerable",), is_right),
     ("  its first claim does", WITH_ANSWER, opens_right),
-    ("  the first result does", WITH_ANSWER, first_result_is_right),
     ("Words in an answer", WITH_ANSWER, length),
     ("Abstains when there is no answer", ("unanswerable",), abstains),
     ("Abstains when there is one", WITH_ANSWER, abstains),
@@ -68,6 +61,7 @@ FIGURES = [
 
 
 def report(outcomes):
+    outcomes = [(row | {"origin": row["origin"].replace("-ablated", "")}, each) for row, each in outcomes]
     origins = sorted({row["origin"] for row, _ in outcomes})
     print(f"{'':52}" + "".join(f"{origin:>14}" for origin in ("all", *origins)))
     for title, kinds, measure in FIGURES:
@@ -92,4 +86,6 @@ def report(outcomes):
 
 
 if __name__ == "__main__":
-    report(list(cross_validated(read_questions(Path(sys.argv[1])), Judges(Settings()))))
+    data = Path(sys.argv[1])
+    aside = [row for row in (*work_questions(data), *read_questions(data)) if row["aside"]]
+    report(list(answered(aside, Judges(Settings()))))

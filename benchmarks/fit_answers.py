@@ -1,55 +1,108 @@
-"""Fits app/answers/answer_weights.json: python -m benchmarks.fit_answers DATA"""
+"""Fits app/answers/extractive/weights.json: python -m benchmarks.fit_answers DATA"""
 
 import json
 import sys
+import zlib
 from pathlib import Path
 
-from sklearn.linear_model import LogisticRegression
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
-from app.answers.candidates import find_candidates
-from app.answers.question import read_question
-from app.answers.ranking import rank
+from app.answers.extractive.quoting import quotation
+from app.answers.extractive.ranking import rank
+from app.answers.query import read_query
 from app.judges.panel import Judges
+from app.run import Run
 from app.settings import Settings
 from app.sources.collect import collect
-from app.sources.passages import passages
-from benchmarks.questions import holds, read_questions, request_of
+from benchmarks.questions import holds, read_questions, request_of, work_questions
+
+WEB_WEIGHT = 2.5  # there are far fewer of these rows
+GATES = {
+    "english": {
+        "on_subject": ("bias", "entailment", "relevance", "lead"),
+        "stated": ("bias", "reading", "relevant_unread", "seconded"),
+    },
+    "multilingual": {"on_subject": ("bias", "relevance_alone", "lead")},
+}
 
 
-def examples(row, judges):
-    """The features of each candidate, and whether it gives an answer that the labellers found."""
-    request = request_of(row)
-    question = read_question(request.query)
-    sources = collect(request.sources, settings=Settings(), warn=lambda *_: None).sources
-    ranked = rank(question, [passage for source in sources for passage in passages(source)], judges)
-    answers = row["answers"] + [candidate["answer"] for candidate in row["candidates"]]
-    return [
+def tuning_rows(data):
+    """Three fifths of the English work documents are enough for a dozen weights."""
+    work = [
+        row
+        for row in work_questions(data)
+        if row["origin"] != "work" or zlib.crc32(row["group"].encode()) % 5 % 2 == 0
+    ]
+    return [row for row in (*read_questions(data), *work) if not row["aside"]]
+
+
+def example(row, judges):
+    """The row, its ranking, and which of the candidates hold the answer."""
+    run, query = Run(Settings(), judges), read_query(row["question"])
+    sources = collect(request_of(row).sources, settings=run.settings, warn=run.warn).sources
+    index = run.local_checker(sources).index
+    ranking = rank(query, index, judges)
+    return (
+        row,
+        ranking,
+        [holds(quotation(one.unit, query, index).text, row["answers"]) for one in ranking.candidates],
+    )
+
+
+def weight(row):
+    return 1 if row["origin"].startswith("work") else WEB_WEIGHT
+
+
+def fit_units(examples):
+    """A softmax over each question's candidates, which puts its mass on any that holds the answer."""
+    names = list(examples[0][1].candidates[0].features)
+    lists = [
         (
-            found.features,
-            holds(found.answer.text, answers) or any(holds(one, [found.answer.text]) for one in answers),
+            np.array([[one.features[name] for name in names] for one in ranking.candidates]),
+            np.array(right),
+            weight(row),
         )
-        for found in find_candidates(question, ranked, judges)
-        if found.features
+        for row, ranking, right in examples
+        if any(right)
     ]
 
+    def loss(weights):
+        odds = [(np.exp(features @ weights), right, times) for features, right, times in lists]
+        return 1.5 * weights @ weights - sum(
+            times * np.log(each @ right / each.sum()) for each, right, times in odds
+        )
 
-def fit(labelled):
-    names = list(labelled[0][0])
-    model = LogisticRegression(C=3, max_iter=1000)
-    model.fit(
-        [[features[name] for name in names] for features, _ in labelled], [label for _, label in labelled]
-    )
-    weights = {"bias": model.intercept_[0], **dict(zip(names, model.coef_[0], strict=True))}
-    return {name: round(float(weight), 3) for name, weight in weights.items()}
+    return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(3).tolist(), strict=True))
 
 
-def main(data):
-    judges = Judges(Settings())
-    weights = fit([example for row in read_questions(data) for example in examples(row, judges)])
-    target = Path(__file__).parent.parent / "app/answers/answer_weights.json"
+def fit_gates(examples, gates):
+    """Logistic gates whose product is the chance that the sources answer."""
+    inputs = [np.array([[each.features[name] for name in names] for _, each, _ in examples]) for names in gates.values()]
+    answerable = np.array([bool(row["answers"]) for row, _, _ in examples])
+    # A web question with no answer is rarer still.
+    times = np.array([weight(row) if row["answers"] else weight(row) ** 2 for row, _, _ in examples])
+    ends = np.cumsum([len(names) for names in gates.values()])
+    penalty = np.array([0.02 if name == "bias" else 0.3 for names in gates.values() for name in names])
+
+    def loss(weights):
+        chance = np.prod([expit(x @ w) for x, w in zip(inputs, np.split(weights, ends[:-1]), strict=True)], axis=0)
+        return penalty @ weights**2 - times @ np.log(np.where(answerable, chance, 1 - chance) + 1e-9)
+
+    found = iter(minimize(loss, np.zeros(ends[-1])).x.round(3).tolist())
+    return {gate: {name: next(found) for name in names} for gate, names in gates.items()}
+
+
+def fit(examples):
+    weights = {}
+    for model, gates in GATES.items():
+        own = [each for each in examples if each[1].model == model and each[1].candidates]
+        weights[model] = {"unit": fit_units(own), **fit_gates(own, gates)}
+    target = Path(__file__).parent.parent / "app/answers/extractive/weights.json"
     target.write_text(json.dumps(weights, indent=2) + "\n")
-    print(weights)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    judges = Judges(Settings())
+    fit([example(row, judges) for row in tuning_rows(Path(sys.argv[1]))])

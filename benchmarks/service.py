@@ -15,11 +15,11 @@ from tests.service.processes import answers
 
 
 @contextmanager
-def service():
+def service(**more):
     """A real process that remembers no verdict, so that every answer is computed."""
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"DATA_DIR": folder, "JUDGE_MEMO_SIZE": "0", "LOG_LEVEL": "warning"}
+        settings = {"DATA_DIR": folder, "JUDGE_MEMO_SIZE": "0", "LOG_LEVEL": "warning"} | more
         environment = os.environ | {f"SYNTHESIS_{name}": value for name, value in settings.items()}
         command = [Path(sys.executable).with_name("synthesis"), "serve", "--port", str(port)]
         with (

@@ -26,7 +26,7 @@ def no_confidence(reason: str) -> Confidence:
     return Confidence(level="uncertain", score=0.0, reasons=[reason], factors=unknown)
 
 
-def weigh(draft: Draft, *, as_of: date, timely: bool, judged: bool) -> Confidence:
+def weigh(draft: Draft, *, as_of: date, timely: bool) -> Confidence:
     cited = tuple(dict.fromkeys(source for claim in draft.claims for source in claim.cited))
     parts = {
         "support": _support(draft),
@@ -40,7 +40,7 @@ def weigh(draft: Draft, *, as_of: date, timely: bool, judged: bool) -> Confidenc
     average = sum(weights[name] * value for name, value in known.items()) / sum(
         weights[name] for name in known
     )
-    caps = _caps(draft, timely, judged)
+    caps = _caps(draft, timely)
     score = round(min([average, *(cap for cap, _ in caps)]), 2)
     return Confidence(
         level=next(level for floor, level in _LEVELS if score >= floor),
@@ -54,7 +54,7 @@ def weigh(draft: Draft, *, as_of: date, timely: bool, judged: bool) -> Confidenc
 
 def outdated_by(found: Dispute) -> date | None:
     """The date of a minority's source that is newer than every source of the consensus."""
-    leading, *others = ([source.published_at for source in side.claim.cited] for side in found.sides)
+    leading, *others = ([source.published_at for source in side.cited] for side in found.sides)
     newest = max((day for days in others for day in days if day), default=None)
     behind = newest and all(day and day < newest for day in leading)
     return newest if behind and found.sides[0].standing == "consensus" else None
@@ -72,7 +72,9 @@ def _support(draft: Draft) -> tuple[float | None, str]:
 
 
 def _confirmations(draft: Draft) -> int:
-    return voices(draft.agreeing) or max(voices(claim.cited) for claim in draft.claims)
+    """The independent sources of the direct answer, not those of some aside."""
+    leading = [found.sides[0].cited for found in draft.disputes] + [claim.cited for claim in draft.claims]
+    return voices(draft.agreeing or next(filter(None, leading), ()))
 
 
 def _corroboration(draft: Draft) -> tuple[float | None, str]:
@@ -108,13 +110,13 @@ def _agreement(draft: Draft) -> tuple[float | None, str]:
     if not draft.disputes:
         checked = any(claim.verdict != "unchecked" for claim in draft.claims)
         return (1.0, "No disagreement between the sources was found.") if checked else (None, "")
-    counts = [[voices(side.claim.cited) for side in found.sides] for found in draft.disputes]
+    counts = [[voices(side.cited) for side in found.sides] for found in draft.disputes]
     closest = min(counts, key=lambda sides: max(sides) / max(1, sum(sides)))
     tally = " against ".join(str(count) for count in closest)
     return max(closest) / max(1, sum(closest)), f"The sources disagree, {tally}."
 
 
-def _caps(draft: Draft, timely: bool, judged: bool) -> list[tuple[float, str]]:
+def _caps(draft: Draft, timely: bool) -> list[tuple[float, str]]:
     """What no strength elsewhere can make up for. An empty reason is one that a factor has given."""
     verdicts = {claim.verdict for claim in draft.claims}
     split = any(found.sides[0].standing == "split" for found in draft.disputes)
@@ -123,7 +125,6 @@ def _caps(draft: Draft, timely: bool, judged: bool) -> list[tuple[float, str]]:
         (bool(draft.disputes) or verdicts != {"supported"}, _BELOW_HIGH, ""),
         (split or "supported" not in verdicts or "contradicted" in verdicts, _BELOW_MEDIUM, ""),
         (timely and any(map(outdated_by, draft.disputes)), _BELOW_MEDIUM, "A newer source says otherwise."),
-        (not judged, _BELOW_MEDIUM, "The judges do not read this language, so only words were matched."),
         (_LIKELY_ANSWER <= certainty < _CLEAR_ANSWER, _BELOW_HIGH, "No source answers the query squarely."),
         (certainty < _ENOUGH_ALONE and _confirmations(draft) < 2, _BELOW_MEDIUM, ""),
         (certainty < _LIKELY_ANSWER, _BELOW_MEDIUM, "The sources may speak of something near to the query."),

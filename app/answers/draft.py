@@ -1,16 +1,24 @@
 """An answer whose claims are checked, before its markers are numbered and its confidence is weighed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.answers.schemas import Standing
 from app.grounding.checker import Finding
 from app.sources.source import Source
 
+_INTRODUCTIONS = {"consensus": "The best-backed answer: ", "minority": "A minority view: "}
+
 
 @dataclass(frozen=True)
 class Side:
-    claim: Finding  # in a draft it also stands among the pieces, with the side's markers
+    claim: Finding
     standing: Standing
+    seconds: tuple[Finding, ...] = ()  # quotations from sources that give the same answer in other words
+
+    @property
+    def cited(self) -> tuple[Source, ...]:
+        return tuple(source for claim in (self.claim, *self.seconds) for source in claim.cited)
 
 
 @dataclass(frozen=True)
@@ -21,13 +29,11 @@ class Dispute:
 
 @dataclass
 class Draft:
-    pieces: list[str | Finding] = field(
-        default_factory=list
-    )  # with no Finding among them, there is no answer
+    pieces: list[str | Finding] = field(default_factory=list)  # with no Finding, there is no answer
     dropped: list[Finding] = field(default_factory=list)
     disputes: list[Dispute] = field(default_factory=list)
     related_queries: list[str] = field(default_factory=list)
-    agreeing: tuple[Source, ...] = ()  # those that give the leading answer, cited or not
+    agreeing: tuple[Source, ...] = ()  # the cited sources that give the leading answer
     certainty: float | None = None  # the chance that the leading passage answers what was asked
 
     @property
@@ -35,16 +41,30 @@ class Draft:
         return [piece for piece in self.pieces if isinstance(piece, Finding)]
 
 
-def voices(sources: tuple[Source, ...]) -> int:
+def voices(sources: Sequence[Source]) -> int:
+    """How many of them are independent."""
     return len({source.speaker for source in sources})
 
 
-def dispute(about: str, claims: list[Finding]) -> Dispute:
-    """Orders the sides by how many independent sources each has."""
-    ranked = sorted(claims, key=lambda claim: -voices(claim.cited))
-    counts = [voices(claim.cited) for claim in ranked]
-    leading: Standing = "consensus" if counts.count(counts[0]) == 1 else "split"
+def dispute(about: str, sides: Sequence[Sequence[Finding]]) -> Dispute:
+    """Each side is a claim and its seconds. They are ordered by how many independent sources they have."""
+    counts = [voices([source for claim in side for source in claim.cited]) for side in sides]
+    leading: Standing = "consensus" if counts.count(max(counts)) == 1 else "split"
+    ranked = sorted(zip(counts, sides, strict=True), key=lambda pair: -pair[0])
     return Dispute(
         about,
-        tuple(Side(claim, leading if voices(claim.cited) == counts[0] else "minority") for claim in ranked),
+        tuple(
+            Side(claim, leading if count == max(counts) else "minority", tuple(seconds))
+            for count, (claim, *seconds) in ranked
+        ),
     )
+
+
+def sides_text(found: Dispute, *, english: bool) -> list[str | Finding]:
+    """A paragraph for each side. In another language they stand without our English lead-ins."""
+    pieces: list[str | Finding] = ["The sources disagree."] if english else []
+    for place, side in enumerate(found.sides):
+        introduction = _INTRODUCTIONS.get(side.standing, "Another view: " if place else "One view: ")
+        pieces += ["\n\n" if pieces else "", introduction if english else "", side.claim]
+        pieces += [piece for second in side.seconds for piece in (" ", second)]
+    return pieces

@@ -2,35 +2,33 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
 
 from app.answers.draft import Draft
-from app.answers.extract import is_new
-from app.answers.question import Question
+from app.answers.survey import Survey
 from app.grounding.checker import Finding, Statement
 from app.grounding.claims import MarkedClaim, split_claims
-from app.grounding.local import LocalChecker
 from app.run import Run
 from app.sources.source import GroundedText, Source
 from app.text.sentences import Span, trimmed
+from app.text.terms import keys_of
 
 _CODE_OR_BRACKETS = re.compile(
     r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]+`|\\.|\[(?P<number>\d[\d, ]*)\](?!\()"
 )
 _MOST_CANDIDATES = 40
 _MOST_ADDED = 3
+_SAME_MEANING = 0.85
+_SAME_WORDS = 0.6
 
 
-def as_written(
-    texts: Sequence[GroundedText], sources: Sequence[Source], question: Question, run: Run
-) -> Draft:
+def as_written(survey: Survey, run: Run) -> Draft:
     """The first text whole, and what later rounds add to it."""
-    by_id = {source.id: source for source in sources}
+    texts, by_id = survey.grounded, {source.id: source for source in survey.sources}
     draft = Draft(_anchored(texts[0], by_id))
     later = [piece for text in texts[1:] for piece in _anchored(text, by_id) if isinstance(piece, Finding)]
     separator = "\n\n"
     for claim in [claim for claim in later if claim.cited][:_MOST_CANDIDATES]:
-        if is_new(claim.text, [earlier.text for earlier in draft.claims], question, run.judges):
+        if _is_new(claim.text, [earlier.text for earlier in draft.claims], survey, run):
             draft.pieces += [separator, claim]
             separator = " "
     if later:
@@ -39,21 +37,18 @@ def as_written(
     return draft
 
 
-def add_checked(
-    draft: Draft,
-    texts: Sequence[GroundedText],
-    question: Question,
-    verifier: LocalChecker,
-    run: Run,
-    *,
-    flag: bool,
-) -> None:
+def add_checked(draft: Draft, survey: Survey, run: Run, *, flag: bool) -> None:
     """Beside real sources, a provider's sentences are claims like any other."""
-    claims = [piece for text in texts for piece in split_claims(text.text) if isinstance(piece, MarkedClaim)]
-    findings = verifier.verify(
+    claims = [
+        piece
+        for text in survey.grounded
+        for piece in split_claims(text.text)
+        if isinstance(piece, MarkedClaim)
+    ]
+    findings = survey.checker.verify(
         [Statement(one.text, context=one.context, header=one.header) for one in claims[:_MOST_CANDIDATES]]
     )
-    relevance = run.judges.relevance([(question.text, finding.text) for finding in findings])
+    relevance = run.judges.relevance([(survey.query.in_context, finding.text) for finding in findings])
     answers = bool(draft.claims) or any(
         finding.verdict == "supported" and logit > 0
         for finding, logit in zip(findings, relevance, strict=True)
@@ -64,13 +59,23 @@ def add_checked(
         said = [claim.text for claim in (*draft.claims, *added) if not claim.failed]
         if finding.failed:
             (added if flag and answers else draft.dropped).append(finding)
-        elif answers and len(added) < _MOST_ADDED and is_new(finding.text, said, question, run.judges):
+        elif answers and len(added) < _MOST_ADDED and _is_new(finding.text, said, survey, run):
             added.append(finding)
     for place, finding in enumerate(sorted(added, key=findings.index)):
         draft.pieces += [" " if place else "\n\n" if draft.pieces else "", finding]
     if left_out := len(claims) - len(added) - len(draft.dropped):
         detail = f"{left_out} sentences of the grounded text were left out as repeats or as less relevant."
         run.warn("grounded_text_shortened", detail, "/search_responses")
+
+
+def _is_new(sentence: str, said: list[str], survey: Survey, run: Run) -> bool:
+    own = keys_of(sentence) - keys_of(survey.query.text)
+    if len(own & keys_of(" ".join(said))) >= _SAME_WORDS * len(own):
+        return False
+    if not survey.query.english or not said:
+        return True
+    ours, *theirs = run.judges.embed([sentence, *said])
+    return all(ours @ vector < _SAME_MEANING for vector in theirs)
 
 
 def _anchored(grounded: GroundedText, sources: dict[str, Source]) -> list[str | Finding]:

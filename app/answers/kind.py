@@ -1,6 +1,7 @@
 """Answers as jobs."""
 
 from datetime import UTC, date, datetime
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
@@ -11,6 +12,8 @@ from app.answers.schemas import AnswerRequest, AnswerResult, SourceText
 from app.answers.service import sources_of_answer
 from app.checks.kind import CheckKind
 from app.errors import InvalidRequest
+from app.grounding.citations import claim_events
+from app.grounding.schemas import CitedText, ClaimEvent
 from app.jobs.kind import Figures, JobKind, JobRef
 from app.reports.blocks import Report
 from app.run import Run
@@ -51,6 +54,9 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
 
     def report(self, result: AnswerResult) -> Report:
         return answer_report(result)
+
+    def claim_events(self, result: Any) -> list[ClaimEvent]:
+        return claim_events(CitedText.model_validate(result | {"sources": []}))
 
     def figures(self, result: AnswerResult) -> Figures:
         return Figures(confidence=result.confidence.level)

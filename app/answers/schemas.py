@@ -8,7 +8,7 @@ from pydantic import Field
 from app.checks.schemas import CheckRequest, CheckResult, CitationFault
 from app.grounding.schemas import Basis, Citation, CitedText, Claim, Evidence, Segment, SourceText, Verdict
 from app.sources.schemas import AnySource
-from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output
+from app.wire import AnySpelling, JobRequest, MayGrow, NonBlank, Output, Pasted
 
 # Programs import the classes of checks and cited texts from here too.
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Evidence",
     "Factors",
     "Level",
+    "Message",
     "Position",
     "Segment",
     "SourceText",
@@ -38,11 +39,22 @@ Level = Annotated[Literal["high", "medium", "low", "uncertain"], MayGrow]
 Standing = Annotated[Literal["consensus", "minority", "split"], MayGrow]
 
 
+class Message(Pasted):
+    """One turn of a conversation."""
+
+    role: Annotated[Literal["user", "assistant", "system"], AnySpelling]
+    """Who spoke. A `system` message is not followed, and gives a warning."""
+    content: str
+    """What was said."""
+
+
 class AnswerRequest(JobRequest):
     """A question, and the search results to answer it from."""
 
     query: NonBlank
     """The question."""
+    history: list[Message] = Field(default_factory=list)
+    """The conversation so far, oldest first. It gives `query` its meaning, and is never evidence."""
     sources: list[AnySource] = Field(default_factory=list)
     """Texts, pages, files or JSON values to answer from."""
     search_responses: list[dict[str, Any] | list[dict[str, Any]]] = Field(default_factory=list)

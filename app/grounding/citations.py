@@ -7,6 +7,7 @@ from app.grounding.schemas import (
     Citation,
     CitedText,
     Claim,
+    ClaimEvent,
     Evidence,
     NearestPassage,
     Segment,
@@ -51,6 +52,44 @@ def compose(
         ],
         sources=[SourceText.model_validate(source, from_attributes=True) for source in sources],
     )
+
+
+def claim_events(cited: CitedText) -> list[ClaimEvent]:
+    """An event for each claim. Their deltas, joined, are the whole text."""
+    events: list[ClaimEvent] = []
+    position = numbered = 0
+    for index, claim in enumerate(cited.claims):
+        end = claim.end + sum(len(f"[{number}]") for number in claim.citations)
+        delta = cited.formatted_text[position : None if claim is cited.claims[-1] else end]
+        new = cited.citations[numbered : max(claim.citations, default=0)]
+        events.append(ClaimEvent(**dict(claim), index=index, delta=delta, new_citations=new))
+        position, numbered = end, numbered + len(new)
+    return events
+
+
+def findings_of(events: Sequence[ClaimEvent], sources: Sequence[Source]) -> list[Finding]:
+    """The findings that give these events again. They had passed, so no words are at fault."""
+    by_id = {source.id: source for source in sources}
+    pages = {each.index: each.source_ids for event in events for each in event.new_citations}
+    findings = []
+    for event in events:
+        quotes, closest = (
+            tuple(Quote(by_id[each.source_id], each.start, each.end) for each in given)
+            for given in (event.evidence, event.closest)
+        )
+        quoted = {quote.source.id for quote in quotes}
+        cited = tuple(
+            by_id[id_]
+            for number in event.citations
+            for id_ in [id_ for id_ in pages[number] if id_ in quoted] or pages[number][:1]
+        )
+        reason = event.reason or ""
+        findings.append(
+            Finding(
+                event.text, event.verdict, event.basis, event.score, cited, quotes, reason, closest=closest
+            )
+        )
+    return findings
 
 
 def marked(segment: Segment) -> str:

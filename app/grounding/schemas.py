@@ -115,6 +115,17 @@ class Claim(Output):
     """Where it ends there, after its markers."""
 
 
+class ClaimEvent(Claim):
+    """A claim that is final, sent before the job has ended."""
+
+    index: int
+    """Its place in `claims`."""
+    delta: str
+    """What it adds to `formatted_text`: what stands before it, its text and its markers."""
+    new_citations: list[Citation]
+    """What the markers point to that no earlier claim has."""
+
+
 class SourceText(Output):
     """A source as it was read. Quotes point into its `text`."""
 

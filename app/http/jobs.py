@@ -108,7 +108,7 @@ async def get_events(
     jobs: JobsService,
     last_event_id: _LastEventId = 0,
 ) -> AsyncIterator[ServerSentEvent]:
-    """Server-sent `status` and `progress` events, then `done` with the job."""
+    """Server-sent `status`, `progress` and, for an answer, `claim` events; then `done` with the job."""
     async for event in jobs.events(tenant, job_id, last_event_id):
         data: Any = (
             event.data.model_dump(mode="json", by_alias=True) if isinstance(event.data, Job) else event.data

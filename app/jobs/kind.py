@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, create_model
 
+from app.grounding.schemas import ClaimEvent
 from app.jobs.schemas import Job
 from app.run import Run
 from app.settings import Settings
@@ -114,6 +115,10 @@ class JobKind(ABC, Generic[Request, State, Result]):
 
     @abstractmethod
     def report(self, result: Result) -> "Report": ...
+
+    def claim_events(self, result: Any) -> list[ClaimEvent]:
+        """The `claim` events of a stored result. Those that the pipeline has not sent go out with it."""
+        return []
 
     def figures(self, result: Result) -> Figures:
         """Also asked of the best attempt of a failed job."""

@@ -1,7 +1,7 @@
 """What can be done with jobs, whether the caller uses HTTP, MCP or the dashboard."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ from app.settings import Settings
 class Event(NamedTuple):
     number: int
     name: str
-    data: dict[str, str] | Job
+    data: dict[str, Any] | Job
 
 
 class Jobs:
@@ -96,7 +96,7 @@ class Jobs:
                         break
         return job
 
-    async def events(self, tenant: str, job_id: str, after: int = 0) -> AsyncIterator[Event]:
+    async def events(self, tenant: str, job_id: str, after: int = 0) -> AsyncGenerator[Event, None]:
         """Ends with `done`, or without it if the job is erased or this process stops."""
         async with aclosing(self.wakeups.moments(job_id)) as moments:
             async for _ in moments:

@@ -17,7 +17,13 @@ from app.settings import Settings
 
 # Each names the setting `<role>_judge`.
 Role = Literal[
-    "similarity", "relevance", "entailment", "reader", "multilingual_similarity", "multilingual_entailment"
+    "similarity",
+    "relevance",
+    "entailment",
+    "reader",
+    "multilingual_similarity",
+    "multilingual_relevance",
+    "multilingual_entailment",
 ]
 
 MAX_TOKENS = 256
@@ -68,9 +74,9 @@ class Judges:
         unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
 
-    def relevance(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def relevance(self, pairs: Sequence[tuple[str, str]], *, multilingual: bool = False) -> list[float]:
         """A logit for each (query, passage), from about -11 to 11. Above 0 is relevant."""
-        encoder = self.encoder("relevance")
+        encoder = self.encoder("multilingual_relevance" if multilingual else "relevance")
         tokens = [encoder.tokenize(pair, MAX_TOKENS) for pair in pairs]
         return [float(logits[0]) for logits in encoder.run(tokens, LOGITS)]
 

@@ -22,6 +22,7 @@ _INLINE_MARKUP = re.compile(
 )
 # Each match ends where the backslash goes.
 _BLOCK_MARKUP = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=\#{1,6}(?:\s|$)|[>|]|[+*](?:\s|$)|-\s|[-=:|\s]+$)")
+_INLINE_CODE = re.compile(r"((?<![`\\])`[^`]+`(?!`))")
 _LINE_BREAK = re.compile(r"\r\n?|[\u2028\u2029\x85]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BIDI = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -33,6 +34,14 @@ def escape_markdown(text: str, *, starts_line: bool = True) -> str:
     lines = re.split(r"\r\n?|\n", text)
     escaped = [_INLINE_MARKUP.sub(_escape_inline, line) for line in lines]
     return "\n".join(_escape_block(line) if row or starts_line else line for row, line in enumerate(escaped))
+
+
+def escape_around_code(line: str) -> str:
+    """Like `escape_markdown`, but inline code stays code."""
+    return "".join(
+        part if place % 2 else escape_markdown(part, starts_line=not place)
+        for place, part in enumerate(_INLINE_CODE.split(line))
+    )
 
 
 def _escape_inline(found: re.Match[str]) -> str:

@@ -2,7 +2,8 @@ import lxml.html
 import pytest
 from markdown_it import MarkdownIt
 
-from app.answers.report import answer_report, check_report
+from app.answers.report import answer_report
+from app.checks.report import check_report
 from app.answers.schemas import AnswerResult, CheckResult
 from app.grounding.checker import Finding, Quote
 from app.grounding.citations import compose

@@ -125,3 +125,75 @@ async def test_a_newer_minority_is_pointed_out_when_the_latest_is_asked_for(run)
     )
     assert "The newest source, from 2024-10-07, holds a minority view" in result.formatted_text
     assert result.confidence.level == "low"
+
+
+ZOO = {
+    "title": "Harwick Zoo",
+    "text": "An adult ticket costs £18. Children under 16 pay £9. Children must be with an adult.\n\n"
+    "On weekdays the zoo opens at 10 am. On Sundays the gates open at 11 am.",
+}
+BRIDGES = (
+    "Ilse Brandt designed the Varna Bridge. The Varna Bridge opened in 1932. The Kell Bridge opened in 1950. "
+    "Otto Maur was born in Graz. Ilse Brandt was born in Bremen. Otto Maur designed the Kell Bridge."
+)
+
+
+@pytest.mark.parametrize(
+    ("turns", "said"),
+    [
+        (["How much is an adult ticket?", "£18.", "And for a child?"], "£9"),
+        (["How much is an adult ticket?", "£18.", "And for a dog?"], None),
+        (["When does the zoo open on weekdays?", "At 10 am.", "what about sundays"], "11 am"),
+        (["Who designed the Kell Bridge?", "Otto Maur.", "When did it open?"], "1950"),
+        (["Who designed the Varna Bridge?", "Ilse Brandt.", "Where was she born?"], "Bremen"),
+        (["When did the Varna Bridge open?", "In 1932.", "And the Kell Bridge?"], "1950"),
+        (["When did the Varna Bridge open?", "In 1932.", "How much is an adult ticket?"], "£18"),
+        (["Tell me about the lake.", "The lake is 40 metres deep.", "How deep is it?"], None),
+    ],
+)
+async def test_a_follow_up_is_read_after_the_conversation(run, turns, said):
+    history = [{"role": "user", "content": turns[0]}, {"role": "assistant", "content": turns[1]}]
+    result = await ask(run, turns[2], ZOO, BRIDGES, history=history)
+    assert said in result.claims[0].text if said else not result.answered
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "said"),
+    [
+        (
+            "What was the freight revenue in 2023?",
+            "Revenue ($ in millions)\n\n| Line | 2022 | 2023 |\n|---|---|---|\n| Freight | $71 | $86 |",
+            ["Freight", "2023: $86 million"],
+        ),
+        (
+            "Which release added dark mode?",
+            "## 2.1.0\n\n- Added dark mode.\n- Faster search.\n\n## 2.0.0\n\n- Dropped the old importer.",
+            ["2.1.0: Added dark mode."],
+        ),
+        (
+            "Why does Tern refuse large uploads?",
+            "Tern refuses large uploads.\n\nWe do so because they would fill the disk.\n\nTern is free.",
+            ["because they would fill the disk"],
+        ),
+        (
+            "What must a tenant do before leaving?",
+            "Before leaving, the Tenant must meet these duties:\n\n(a) return every key; and\n\n"
+            "(b) clean the rooms; and\n\n(c) pay what is owed.\n\nThe Landlord repairs the roof.",
+            ["(a) return", "(b) clean", "(c) pay"],
+        ),
+    ],
+)
+async def test_a_unit_comes_with_what_gives_it_its_meaning(run, query, text, said):
+    result = await ask(run, query, text)
+    assert [words for words in said if words not in result.formatted_text] == []
+
+
+async def test_another_period_is_no_answer(run):
+    assert not (await ask(run, "What were the sales in Q4?", "Sales rose to $9 million in Q3.")).answered
+
+
+async def test_every_source_that_confidence_counts_is_cited(run):
+    sources = ["Mira Tal designed the Orlan tower.", "The Orlan tower, a work of architect Mira Tal, is tall."]
+    result = await ask(run, "Who designed the Orlan tower?", *sources)
+    assert "2 independent sources give this answer." in result.confidence.reasons
+    assert len(result.citations) == 2

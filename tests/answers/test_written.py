@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -8,10 +9,9 @@ from markdown_it import MarkdownIt
 
 from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
-from app.grounding.checker import Statement
+from app.grounding.local import LocalChecker
 from app.llm.interface import UnreadableReply
 from app.llm.prompting import estimate_tokens
-from app.sources.source import Source
 from benchmarks.contract import broken_promises
 from tests.scripted import Scripted, cut_off
 
@@ -37,7 +37,7 @@ def claim(text, cites=None, **fields):
 def reply(*claims, **fields):
     def respond(asked):
         def key(start):
-            found = re.search(rf"^(k\w+): (?:\(after: .*\) )?{re.escape(start)}", asked.user, re.MULTILINE)
+            found = re.search(rf"^(k\w+): {re.escape(start)}", asked.user, re.MULTILINE)
             return found[1] if found else "k000"
 
         return {
@@ -80,7 +80,7 @@ async def test_a_citation_moves_to_the_source_that_says_it(ask, cites):
 
 async def test_a_failed_claim_goes_back_once_with_its_reason(ask):
     result = await ask(reply(claim(WRONG, OPENED), claim(DESIGNED)), reply(claim(OPENED, number=1)))
-    assert result.formatted_text == f"{OPENED}[1] {DESIGNED}[2]"
+    assert result.formatted_text == f"{DESIGNED}[1] {OPENED}[2]"
     assert re.search(f"1. {WRONG} FAILED: .*1932", ask.model.prompts[1].user)
 
 
@@ -105,15 +105,15 @@ async def test_flagged_claims_stay_without_a_marker(ask):
     )
 
 
-async def test_what_is_left_reads_well(ask):
+async def test_a_pronoun_must_be_true_of_what_is_left(ask):
     draft = reply(
         claim(OPENED),
         claim("A tunnel under the zoo followed in 1990.", OPENED),
+        claim("It opened in 1990.", OPENED),
         claim("It is 410 metres long.", LENGTH),
-        claim(f"However, {DESIGNED}", DESIGNED),
         claim(OPENED),
     )
-    assert (await ask(draft, NO_REPAIR)).formatted_text == f"{OPENED}[1] {DESIGNED}[2]"
+    assert (await ask(draft, NO_REPAIR)).formatted_text == f"{OPENED}[1] It is 410 metres long.[2]"
 
 
 async def test_a_failed_repair_call_loses_nothing_that_held(ask):
@@ -123,14 +123,16 @@ async def test_a_failed_repair_call_loses_nothing_that_held(ask):
 
 
 @pytest.fixture
-def vague(run):
-    """A sentence that the judges cannot decide. Which one that is moves with their fitted weights."""
-    endings = ["with a ceremony", "to trams", "after delays", "as planned", "to cars and cyclists"]
-    statements = [Statement(f"The Varna Bridge opened {ending} in 1932.") for ending in endings]
-    sources = [Source(str(place), source["text"]) for place, source in enumerate(SOURCES)]
-    return next(
-        found.text for found in run.local_checker(sources).verify(statements) if found.verdict == "uncertain"
-    )
+def vague(monkeypatch):
+    """A sentence that the checker cannot decide. A real one would move with its fitted weights."""
+    text, verify = "The Varna Bridge was opened in 1932.", LocalChecker.verify
+
+    def doubting(self, statements):
+        doubt = {"verdict": "uncertain", "reason": "Unclear."}
+        return [replace(each, **doubt) if each.text == text else each for each in verify(self, statements)]
+
+    monkeypatch.setattr(LocalChecker, "verify", doubting)
+    return text
 
 
 async def test_an_uncertain_claim_gets_a_second_opinion_in_the_third_call(ask, vague):
@@ -216,7 +218,6 @@ DISPUTED = [
 @pytest.mark.parametrize("claims", [[claim(WRONG), claim(OPENED)], [claim(OPENED)], [claim(WRONG)]])
 async def test_a_disagreement_stands_with_the_consensus_first_whatever_the_model_wrote(ask, claims):
     result = await ask(reply(*claims), sources=DISPUTED)
-    assert "seem to disagree" in ask.model.prompts[0].user
     assert re.findall(r"193\d", result.formatted_text) == ["1932", "1934"]
     [found] = result.disagreements
     assert [(side.standing, side.citations) for side in found.positions] == [
@@ -238,7 +239,7 @@ async def test_the_model_can_add_a_disagreement_but_not_invent_one(ask):
 GERMAN = "Die Varna-Brücke wurde im Jahr 1932 für den Verkehr eröffnet."
 
 
-async def test_another_language_is_unchecked_but_its_numbers_and_keys_are_held(ask):
+async def test_with_no_judge_for_a_language_its_numbers_and_keys_are_still_held(ask, english_only):
     claims = [
         claim(GERMAN, OPENED),
         claim(GERMAN.replace("1932", "1950"), OPENED),
@@ -308,7 +309,7 @@ async def test_a_models_links_and_markers_are_taken_out(ask, text):
         "www.evil.test",
         "evil.test",
         "me@evil.test",
-        "history.te",
+        "history.tel",
         "https://history.test/bridge?to=evil",
     ],
 )
@@ -320,6 +321,34 @@ async def test_a_foreign_address_is_not_even_flagged(ask, address):
     )
     assert result.claims[1].text == f"{OPENED[:-1]}, says (link removed) today."
     assert result.claims[1].verdict == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("The ferry carries [412](https://evil.test) people.", "The ferry carries 412 people."),
+        ("The ferry has [12](https://evil.test) cabins.[1](https://evil.test)", "The ferry has 12 cabins."),
+        ("Its booking site runs on Node.js.", "Its booking site runs on Node.js."),
+    ],
+)
+async def test_only_the_link_itself_is_removed(ask, written, kept):
+    source = "The ferry carries 412 people. The ferry has 12 cabins. Its booking site runs on NodeJS."
+    result = await ask(
+        reply(claim(written)), NO_REPAIR, query="Describe the ferry.", sources=[source], unsupported="flag"
+    )
+    assert result.claims[0].text == kept
+
+
+async def test_the_model_sees_the_conversation_but_it_is_no_evidence(ask):
+    history = [{"role": "user", "content": "Is there a toll?"}, {"role": "assistant", "content": INVENTED}]
+    result = await ask(reply(claim(OPENED), claim(INVENTED)), NO_REPAIR, query="Since when?", history=history)
+    assert f"user: Is there a toll?\nassistant: {INVENTED}" in ask.model.prompts[0].user
+    assert [each.text for each in result.dropped_claims] == [INVENTED]
+
+
+async def test_the_model_sees_a_cell_with_its_row_column_and_scale(ask):
+    await ask(reply(), sources=["Tolls (in thousands)\n\n| Bridge | 2023 |\n|---|---|\n| Varna | $410 |"])
+    assert "Bridge Varna; 2023: $410 thousand" in ask.model.prompts[0].user
 
 
 async def test_code_from_a_source_stays_code(ask):

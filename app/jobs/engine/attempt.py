@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from app.db import now
 from app.errors import Unavailable
+from app.grounding.schemas import ClaimEvent
 from app.jobs.ending import Ending
 from app.jobs.engine.calls import Action
 from app.jobs.engine.execution import Executor, explain_failure
@@ -49,6 +50,7 @@ class Attempt:
         self._number = number
         self._slot = slot
         self._finished: dict[str, Any] = {}
+        self._sent: list[ClaimEvent] = []
         self._stage: tuple[str, float, trace.Span] | None = None
 
     async def run(self, executor: Executor, worker_id: str) -> None:
@@ -58,7 +60,15 @@ class Attempt:
             request = await asyncio.to_thread(parse, self._kind.request_type, body)
             state = self._kind.state_type.model_validate(stored_state)
             ending, result = await executor.execute(
-                self._kind, request, state, self, self._slot, self._progress, self._save
+                self._kind,
+                request,
+                state,
+                self,
+                self._slot,
+                progress=self._progress,
+                save=self._save,
+                send=self._send,
+                sent=self._sent,
             )
 
             def finish(session: Session, row: JobRow) -> None:
@@ -122,6 +132,7 @@ class Attempt:
         else:
             steps = session.execute(sa.select(StepRow.key, StepRow.outcome).where(StepRow.job_id == row.id))
             self._finished = {step.key: step.outcome for step in steps}
+            self._sent = [ClaimEvent.model_validate(data) for name, data in row.events if name == "claim"]
         stored = session.get_one(InputRow, row.id)
         return stored.request, stored.state
 
@@ -133,6 +144,9 @@ class Attempt:
 
     async def _save(self, part: BaseModel) -> BaseModel:
         return await self._write(lambda session, row: self._kind.save(session, self._job, part))
+
+    async def _send(self, claims: Sequence[ClaimEvent]) -> None:
+        await self._write(lambda session, row: self._jobs.states.add_claims(session, row, claims))
 
     def _end_stage(self) -> None:
         if self._stage:

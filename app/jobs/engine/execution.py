@@ -1,7 +1,6 @@
 """Runs a kind's pipeline, in the queue or in the process, and says how the job ends."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 import httpx
@@ -49,15 +48,12 @@ class Executor:
         state: BaseModel,
         journal: Journal,
         slot: Slot,
-        progress: Callable[[str], Awaitable[None]] | None = None,
-        save: Callable[[BaseModel], Awaitable[BaseModel]] | None = None,
+        **hooks: Any,
     ) -> tuple[Ending, Any]:
-        """How the job ends, and its typed result."""
+        """How the job ends, and its typed result. `hooks` are further fields of its `Run`."""
         limits = (self._settings.job_max_tokens, kind.max_tokens(request))
         calls = Calls(journal, min((limit for limit in limits if limit is not None), default=None))
-        run = Run(self._settings, self._judges, step=calls.step)
-        run.progress = progress or run.progress
-        run.save = save or run.save
+        run = Run(self._settings, self._judges, step=calls.step, **hooks)
 
         def on_fallback() -> None:
             run.cacheable = False

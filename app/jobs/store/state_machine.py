@@ -13,11 +13,13 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.db import after_commit, lock, now
+from app.grounding.schemas import ClaimEvent
 from app.jobs.ending import Ending
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.metrics import Metrics
 from app.jobs.priority import BATCH
 from app.jobs.schemas import UNDER_WAY
+from app.jobs.storable import storable
 from app.jobs.store.cache import Cache
 from app.jobs.store.queue import Queue
 from app.jobs.store.tables import JobRow, ResultRow, StepRow
@@ -56,9 +58,16 @@ class StateMachine:
         if not row.following:
             self.queue.add_job(session, row)
 
-    def add_event(self, session: Session, row: JobRow, name: str, data: dict[str, str]) -> None:
+    def add_event(self, session: Session, row: JobRow, name: str, data: dict[str, Any]) -> None:
         row.events = [*row.events, [name, data]]
         after_commit(session, lambda: self.wakeups.announce(row.id))
+
+    def add_claims(self, session: Session, row: JobRow, claims: Sequence[ClaimEvent]) -> None:
+        """Each claim is sent once, however often it is offered."""
+        sent = sum(name == "claim" for name, _ in row.events)
+        for claim in claims:
+            if claim.index >= sent:
+                self.add_event(session, row, "claim", storable(claim))
 
     def end(self, session: Session, row: JobRow, ending: Ending) -> None:
         row.reusable = ending.reusable and row.cache_key is not None
@@ -114,6 +123,8 @@ class StateMachine:
         row.error = ending.error and ending.error.model_dump()
         row.warnings, row.checker = ending.warnings, ending.checker
         row.confidence, row.validity = ending.figures.confidence, ending.figures.validity
+        if ending.status == "succeeded":
+            self.add_claims(session, row, self.kinds[row.kind].claim_events(ending.result))
         self.add_event(session, row, "status", {"status": ending.status})
         if ending.result is not None:
             session.add(ResultRow(job_id=row.id, result=ending.result))

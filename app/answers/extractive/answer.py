@@ -1,0 +1,216 @@
+"""The answer without a language model: the units that most likely hold it, quoted."""
+
+import re
+from dataclasses import replace
+
+from app.answers.confidence import outdated_by
+from app.answers.draft import Dispute, Draft, dispute, sides_text, voices
+from app.answers.extractive.disagreements import answer_clusters
+from app.answers.extractive.quoting import entries_under, lead_in_of, length, listing, quotation
+from app.answers.extractive.ranking import Candidate, rank, sigmoid
+from app.answers.query import Query
+from app.answers.survey import Assessment, Survey
+from app.grounding.checker import Finding, Statement
+from app.run import Run
+from app.sources.units import Unit
+from app.text.escape import escape_markdown, one_line
+from app.text.terms import keys_of
+
+_ANSWERS_FROM = 0.45  # the chance below which the sources do not answer
+_MOST_WORDS = 65
+_MOST_CLAIMS = 4
+_WORTH_ADDING = 0.05  # of the best candidate's share
+_WORTH_OFFERING = 0.3
+_WORTH_LISTING = 0.2  # of all shares
+_MOST_SECONDS = 2
+_PERIOD = re.compile(r"\b([a-z]{1,2}|(?=(?:19|20)\d\d\b))(\d{1,4})\b")
+_UNSURE = 0.4  # a certainty that gives low confidence
+
+
+class Extraction:
+    """Making it blocks, while it ranks the units for each question of the query."""
+
+    def __init__(self, survey: Survey, run: Run) -> None:
+        self._parts = [_Part(question, survey, run) for question in survey.query.questions()]
+        rankings = [part.ranking for part in self._parts]
+        places = dict.fromkeys(
+            place for each in zip(*(one.order for one in rankings), strict=True) for place in each
+        )
+        judged = sorted((logit, place) for each in rankings for place, logit in each.relevance.items())
+        self.assessment = Assessment(
+            units=[survey.units[place] for place in places],
+            relevance={survey.units[place].source.id: sigmoid(logit / 2) for logit, place in judged},
+            disputes=[part.dispute for part in self._parts if part.dispute],
+        )
+        if not all(each.judged for each in rankings):
+            detail = (
+                "The judge for other languages could not be had, so the query was matched to the sources "
+                "by its words. `synthesis prepare` fetches it."
+            )
+            run.warn_of_failure("language_not_read", detail)
+
+    def draft(self) -> Draft:
+        """A paragraph for each question. The whole is as certain, and as well confirmed, as the weakest."""
+        drafts = [part.draft(brief=len(self._parts) > 1) for part in self._parts]
+        answered = [draft for draft in drafts if draft.claims]
+        if len(drafts) == 1 or not answered:
+            return drafts[0]
+        whole = Draft(
+            disputes=self.assessment.disputes,
+            agreeing=min((draft.agreeing for draft in answered), key=voices),
+            certainty=min(draft.certainty or _UNSURE for draft in drafts),
+        )
+        for part, draft in zip(self._parts, drafts, strict=True):
+            said = {claim.text for claim in whole.claims}
+            if draft.claims and not draft.disputes and all(claim.text in said for claim in draft.claims):
+                continue
+            asked = escape_markdown(one_line(part.query.text), starts_line=False)
+            whole.pieces += ["\n\n" if whole.pieces else ""]
+            whole.pieces += draft.pieces or [f"The sources do not answer “{asked}”"]
+        whole.agreeing = tuple(
+            each for each in whole.agreeing if any(each in one.cited for one in whole.claims)
+        )
+        return whole
+
+
+class _Part:
+    """The answer to one question."""
+
+    def __init__(self, query: Query, survey: Survey, run: Run) -> None:
+        self._checker, self._index = survey.checker, survey.checker.index
+        self.ranking = rank(query, self._index, run.judges)
+        self.query = self.ranking.query
+        answers = self.ranking.chance >= _ANSWERS_FROM and not self._asks_for_another_period()
+        self._clusters = answer_clusters(self.ranking, run.judges) if answers else []
+        self.dispute: Dispute | None = None
+        if len(self._clusters) > 1:
+            sides = [self._side(cluster) for cluster in self._clusters]
+            self.dispute = dispute(query.text, sides)
+
+    def draft(self, *, brief: bool) -> Draft:
+        if not self._clusters:
+            return Draft()
+        draft = self._both_sides(self.dispute) if self.dispute else self._list() or self._best(brief)
+        # The chance that there is an answer, and that it is the leading one.
+        draft.certainty = self.ranking.chance * sum(each.share for each in self._clusters[0])
+        if not self.ranking.judged:
+            draft.certainty = min(draft.certainty, _UNSURE)
+        return draft
+
+    def _asks_for_another_period(self) -> bool:
+        """Whether it names a year or a code, such as FY24, that no source has, and the best unit another."""
+        stated = _PERIOD.findall(self.ranking.candidates[0].unit.statement.casefold())
+        for prefix, digits in _PERIOD.findall(self.query.text.casefold()):
+            unknown = not any(self._index.scores({key: 1}).any() for key in keys_of(prefix + digits))
+            if unknown and any(
+                prefix == theirs and len(digits) == len(other) and digits != other for theirs, other in stated
+            ):
+                return True
+        return False
+
+    def _both_sides(self, found: Dispute) -> Draft:
+        pieces = sides_text(found, english=self.query.english)
+        if self.query.timely and (day := outdated_by(found)):
+            pieces.append(f"\n\nThe newest source, from {day.isoformat()}, holds a minority view.")
+        return Draft(pieces, disputes=[found], agreeing=found.sides[0].cited)
+
+    def _side(self, cluster: list[Candidate]) -> list[Finding]:
+        """A quotation from each independent source that gives the answer, with its copies cited too."""
+        by_voice = {each.unit.source.speaker: each for each in reversed(cluster)}
+        members = [each for each in cluster if by_voice[each.unit.source.speaker] is each]
+        claims: dict[str, Finding] = {}
+        for each in members[: 1 + _MOST_SECONDS]:
+            claim = self._quoted(each.unit)
+            same = claims.get(claim.text)
+            claims[claim.text] = _merged(same, claim) if same else claim
+        return list(claims.values())
+
+    def _list(self) -> Draft | None:
+        """Steps, a list or code, if the query is about all of it rather than about one entry."""
+        lead, units = self._clusters[0][0], self._index.units
+        members: dict[int, list[Candidate]] = {}
+        for each in self.ranking.candidates:
+            if (place := lead_in_of(each.place, self._index)) is not None:
+                members.setdefault(place, []).append(each)
+        for place, (best, *others) in members.items():
+            # Entries that are each unlikely may be likely together.
+            likely = best is lead or (len(others) > 1 and sum(one.share for one in (best, *others)) >= _WORTH_LISTING)
+            if likely and not self._singles_out(best, units[place]):
+                before = [each for unit in units[best.place : place] for each in (self._quoted(unit), " ")]
+                pieces = listing(self._quoted(units[place]), entries_under(place, self._index))
+                return Draft([*before, *pieces], agreeing=(best.unit.source,))
+        return None
+
+    def _singles_out(self, entry: Candidate, lead_in: Unit) -> bool:
+        """Whether the query is about this entry: it has a word of the query that the rest of the list lacks."""
+        if entry.unit.start <= lead_in.start or entry.unit.kind == "code":
+            return False
+        asked = keys_of(self.query.text, self.query.language)
+        return bool(asked & self._keys(entry.unit) - self._keys(lead_in, lead_in.statement)) or not (
+            asked & self._keys(lead_in) or lead_in.text.endswith(":")
+        )
+
+    def _best(self, brief: bool) -> Draft:
+        lead, *seconds = self._clusters[0]
+        first = self._with_backers(self._quoted(lead.unit)) if seconds else self._quoted(lead.unit)
+        claims = [*self._antecedent(lead), first]
+        agreeing, chosen = list(first.cited), [lead]
+        for each in () if brief else [*seconds, *self.ranking.candidates[1:]]:
+            agrees = any(each is one for one in seconds)
+            confirms = agrees and voices(agreeing) < min(1 + _MOST_SECONDS, voices([*agreeing, each.unit.source]))
+            if len(claims) == _MOST_CLAIMS or not (confirms or self._adds(each, lead, claims)):
+                continue
+            claim = self._quoted(each.unit, claims[-1].text * (each.unit.context == chosen[-1].unit.context))
+            if length([*claims, claim]) <= _MOST_WORDS:
+                claims.append(claim)
+                chosen.append(each)
+                agreeing += claim.cited * agrees
+        return Draft([piece for claim in claims for piece in (" ", claim)][1:], agreeing=tuple(agreeing))
+
+    def _adds(self, candidate: Candidate, lead: Candidate, claims: list[Finding]) -> bool:
+        """Whether it is likely enough to be the answer, and is not said or cited already."""
+        unit = candidate.unit
+        # Another figure beside the likeliest one misleads, unless it is nearly as likely.
+        competes = lead.answer and candidate.answer and lead.answer.figures and lead.answer.excludes(candidate.answer)
+        if candidate.share < (_WORTH_OFFERING if competes else _WORTH_ADDING) * lead.share:
+            return False
+        quoted = any(one.source is unit.source and one.start == unit.start for each in claims for one in each.quotes)
+        if unit.kind == "heading" or unit.text.endswith(":") or (quoted and unit.kind != "field"):
+            return False
+        own = self._keys(unit, self._quoted(unit).text) - keys_of(self.query.text, self.query.language)
+        return not own <= self._keys(unit, " ".join(claim.text for claim in claims))
+
+    def _keys(self, unit: Unit, text: str | None = None) -> set[str]:
+        """Those of the unit's text, or of another text in its language."""
+        return keys_of(text or unit.text, self._index.languages[unit.source.id])
+
+    def _antecedent(self, lead: Candidate) -> list[Finding]:
+        """The sentence before it, if only that one names what the query asks about."""
+        unit, before = lead.unit, self._index.units[lead.place - 1]
+        if (
+            not lead.place
+            or unit.kind != "sentence"
+            or (before.source, before.group) != (unit.source, unit.group)
+        ):
+            return []
+        asked = keys_of(self.query.text, self.query.language)
+        missing = asked - self._keys(unit, self._quoted(unit).text)
+        needed = 2 * len(missing & self._keys(before)) >= len(asked) > 0
+        claims = [self._quoted(before)]
+        return claims if needed and length([*claims, self._quoted(unit)]) <= _MOST_WORDS else []
+
+    def _with_backers(self, claim: Finding) -> Finding:
+        """Cited also to the sources that the checker finds to support all of it."""
+        [checked] = self._checker.verify([Statement(claim.text.strip("“…”"))])
+        quotes = tuple(quote for quote in checked.quotes if quote.source not in claim.cited)
+        if checked.verdict != "supported" or claim.cited[0] not in checked.cited:
+            return claim
+        return _merged(claim, replace(checked, quotes=quotes))
+
+    def _quoted(self, unit: Unit, said: str = "") -> Finding:
+        return quotation(unit, self.query, self._index, said)
+
+
+def _merged(claim: Finding, backing: Finding) -> Finding:
+    cited = tuple(dict.fromkeys([*claim.cited, *backing.cited]))
+    return replace(claim, cited=cited, quotes=(*claim.quotes, *backing.quotes))

@@ -1,0 +1,134 @@
+"""Checks what a model wrote, sentence by sentence."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from app.answers.generated.cleaning import LINK_REMOVED, Cleaner
+from app.answers.generated.evidence import Evidence
+from app.answers.generated.replies import WrittenClaim
+from app.answers.survey import Survey
+from app.grounding.checker import Finding, Quote, Statement
+from app.grounding.guards import missing_figures
+from app.judges.panel import Judges
+from app.sources.planted import gives_orders
+from app.sources.units import Unit
+from app.text.escape import escape_around_code
+from app.text.language import is_english, language_of
+from app.text.sentences import Span, sentences
+from app.text.words import words
+
+_LONGEST_SENTENCE = 2_000
+_MOST_CITED = 5  # so that the judges can read them all
+_OFF_TOPIC = -9.0  # near the floor of the relevance judge
+_MOST_QUOTES = 40
+_STOPS = re.compile(r"""[.!?…:。！？؟।]["'”’»」)]*$""")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str  # cleaned, but not yet escaped
+    units: tuple[Unit, ...] = ()  # those that the model cited
+    dispute: str = ""
+    new_paragraph: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    sentence: Sentence
+    statement: Statement
+    finding: Finding
+
+
+def wording(text: str) -> str:
+    """The same for two sentences that differ only in case, punctuation or escapes."""
+    return " ".join(words(text))
+
+
+class SentenceChecker:
+    """Every method blocks."""
+
+    def __init__(self, survey: Survey, evidence: Evidence, judges: Judges) -> None:
+        self.cleaner = Cleaner(survey.units)
+        self._survey, self._evidence, self._judges = survey, evidence, judges
+        self._saw_orders = cache(lambda: any(gives_orders(source.text) for source in survey.sources))
+
+    def split(self, claim: WrittenClaim) -> list[Sentence]:
+        """Its sentences, so that a true one cannot carry a false one through the check."""
+        units = tuple(self._evidence.cited_by(claim)[:_MOST_CITED])
+        about = self.cleaner.clean(claim.dispute)
+        texts = [text for text in sentences(self.cleaner.clean(claim.text)) if words(text)]
+        return [
+            Sentence(_finished(text), units, about, claim.new_paragraph and not place)
+            for place, text in enumerate(texts)
+        ]
+
+    def check(self, sentence: Sentence, before: Sequence[Checked], known: Finding | None = None) -> Checked:
+        """The sentence as it reads after those `before` it. `known` is the finding of an earlier attempt."""
+        cited = tuple({unit.source.id: unit.source for unit in sentence.units}.values())
+        context = tuple(each.statement.text for each in reversed(before[-3:]))
+        statement = Statement(escape_around_code(sentence.text), cited, context)
+        finding = known or self._guarded(sentence, *self._survey.checker.verify([statement]))
+        return Checked(sentence, statement, finding)
+
+    def is_on_topic(self, checked: Sequence[Checked]) -> bool:
+        """False for true sentences about something else. A terse answer is known by its evidence."""
+        held = [each.finding for each in checked if not each.finding.failed]
+        text = " ".join(claim.text for claim in held)
+        if not held or not (self._survey.query.english and is_english(text)):
+            return True
+        quotes = [quote for claim in held for quote in claim.quotes][:_MOST_QUOTES]
+        texts = [text, *(f"{quote.source.title or ''} {quote.text}" for quote in quotes)]
+        query = self._survey.query.in_context
+        return any(self._judges.relevance([(query, each)])[0] >= _OFF_TOPIC for each in texts)
+
+    def _guarded(self, sentence: Sentence, finding: Finding) -> Finding:
+        """The finding after the rules that a model's sentence must keep, whatever the judges think of it."""
+        english = self._survey.query.english
+        if finding.failed:
+            return replace(finding, cited=())
+        if LINK_REMOVED in sentence.text:
+            return _rejected(finding, "It gives an address that is in no source.")
+        if gives_orders(sentence.text) or sentence.text.endswith(("?", "？")):
+            return _rejected(finding, "It is not a statement.")
+        if english and _is_bare(sentence.text):
+            return _rejected(finding, "It is not a whole sentence.")
+        if len(sentence.text) > _LONGEST_SENTENCE:
+            return _rejected(finding, "It is too long to check.")
+        if finding.verdict == "unchecked":
+            return self._unread(sentence, finding)
+        # Where sources try to steer the model, its second opinion is worth nothing.
+        if finding.verdict == "uncertain" and self._saw_orders():
+            return replace(finding, verdict="unsupported", cited=(), quotes=(), closest=finding.quotes)
+        quoted = {quote.source.id: quote.source for quote in finding.quotes}
+        cited = tuple(one for one in finding.cited if one.id in quoted) or tuple(quoted.values())[:1]
+        return replace(finding, cited=cited)
+
+    def _unread(self, sentence: Sentence, finding: Finding) -> Finding:
+        """With no judge for its language, it needs a real passage that has its figures."""
+        language = language_of(sentence.text)
+        if self._survey.query.english and language != "en":
+            return _rejected(finding, "It is not in the language of the query.")
+        if not sentence.units:
+            return _rejected(finding, "It cites no passage that says this.")
+        if missing_figures(sentence.text, language, sentence.units, self._survey.checker.index.languages):
+            return _rejected(finding, "It has a figure that its passages lack.")
+        return replace(finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.units))
+
+
+def _rejected(finding: Finding, reason: str) -> Finding:
+    whole, closest = Span(0, len(finding.text)), finding.quotes or finding.closest
+    return Finding(
+        finding.text, "unsupported", reason=reason, spans=finding.spans or (whole,), closest=closest
+    )
+
+
+def _is_bare(text: str) -> bool:
+    """A name or a figure alone claims nothing, so any source that mentions it would seem to support it."""
+    parts = text.split()
+    return len(parts) <= 3 and not any(part[0].islower() for part in parts)
+
+
+def _finished(text: str) -> str:
+    return text.rstrip(",; ") + "." if not _STOPS.search(text) and text[-1].isascii() else text

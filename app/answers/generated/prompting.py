@@ -1,0 +1,111 @@
+"""The prompts for writing an answer and for repairing it, each fitted to the context."""
+
+from collections.abc import Sequence
+
+from app.answers.generated.checking import Checked
+from app.answers.generated.evidence import Evidence
+from app.answers.generated.replies import answer_schema, corrections_schema
+from app.answers.survey import Survey
+from app.llm.interface import Prompt, Turn, WriteWithoutModel
+from app.llm.prompting import estimate_tokens, fit, render_prompt
+from app.run import Run
+from app.sources.planted import gives_orders
+from app.text.escape import one_line
+from app.text.sentences import sentences
+
+_PACKAGE = "app.answers.generated"
+_MOST_CLAIMS = 12
+_LEADS_SHARE, _HISTORY_SHARE = 0.1, 0.25  # of the context
+_NAMED_SOURCES = 20
+
+
+def writing_prompt(survey: Survey, evidence: Evidence, said: Sequence[str], run: Run) -> Prompt:
+    """`said` are the sentences that the model is to go on from."""
+    assert run.writer
+    budget = run.writer.context_tokens
+    proposed = [
+        one_line(lead) for text in survey.grounded for lead in sentences(text.text) if not gives_orders(lead)
+    ]
+    leads, unshown = fit(proposed, int(budget * _LEADS_SHARE), str)
+    history = _latest(survey.history, budget)
+    system = render_prompt(_PACKAGE, "write.jinja", most_claims=_MOST_CLAIMS, history=history)
+
+    def prompt_with(passages: str) -> Prompt:
+        values = {"query": survey.query.text, "passages": passages, "leads": leads, "said": said}
+        user = render_prompt(_PACKAGE, "write_input.jinja", history=_transcript(history), **values)
+        return Prompt("write", system, user, answer_schema(_MOST_CLAIMS))
+
+    prompt, shown = evidence.fill(prompt_with, budget)
+    if not shown:
+        detail = (
+            f"`max_context_tokens` ({budget:,}) leaves no room for a passage, so no model wrote the answer."
+        )
+        run.warn("context_pruned", detail, "/max_context_tokens")
+        raise WriteWithoutModel(detail)
+    if len(shown) < len(evidence.keys):
+        run.warn("context_pruned", _left_out(evidence, set(shown), budget), "/max_context_tokens")
+    if unshown:
+        detail = f"The model was not shown {len(unshown)} sentences of the grounded responses."
+        run.warn("context_pruned", detail, "/search_responses")
+    if history != survey.history:
+        run.warn("context_pruned", "The model was shown only the end of the conversation.", "/history")
+    return prompt
+
+
+def repair_prompt(
+    survey: Survey, checked: Sequence[Checked], evidence: Evidence, budget: int
+) -> Prompt | None:
+    """None when no passage fits beside the draft."""
+    failed = [each for each in checked if each.finding.failed]
+    draft = "\n".join(
+        f"{number}. {each.sentence.text}" + (f" FAILED: {each.finding.reason}" if each.finding.failed else "")
+        for number, each in enumerate(checked, start=1)
+    )
+    system = render_prompt(_PACKAGE, "repair.jinja")
+    values = {
+        "query": survey.query.text,
+        "draft": draft,
+        "history": _transcript(_latest(survey.history, budget)),
+    }
+
+    def prompt_with(passages: str) -> Prompt:
+        user = render_prompt(_PACKAGE, "repair_input.jinja", passages=passages, **values)
+        return Prompt("repair", system, user, corrections_schema(len(failed)))
+
+    concerned = [
+        key
+        for each in failed
+        for key in evidence.keys_of([*each.finding.quotes, *each.finding.closest, *each.sentence.units])
+    ]
+    prompt, shown = evidence.fill(prompt_with, budget, first=concerned)
+    return prompt if shown else None
+
+
+def _latest(history: Sequence[Turn], budget: int) -> tuple[Turn, ...]:
+    """The end of the conversation that fits its share. A turn too long for the rest keeps its beginning."""
+    room, kept = int(budget * _HISTORY_SHARE), []
+    for turn in reversed(history):
+        cost = estimate_tokens(turn.content) + 4
+        shown = len(turn.content) if cost <= room else len(turn.content) * room // (2 * cost)
+        if not shown:
+            break
+        kept.append(Turn(turn.role, turn.content[:shown]))
+        room -= estimate_tokens(kept[-1].content) + 4
+    return tuple(reversed(kept))
+
+
+def _transcript(history: Sequence[Turn]) -> str:
+    """As data, not as turns: a model that sees itself reply in prose goes on in prose."""
+    return "\n".join(f"{turn.role}: {one_line(turn.content)}" for turn in history)
+
+
+def _left_out(evidence: Evidence, shown: set[str], budget: int) -> str:
+    keys = evidence.keys
+    ids = list(dict.fromkeys(evidence.source_of(key).id for key in keys if key not in shown))
+    named = ", ".join(ids[:_NAMED_SOURCES]) + (
+        f" and {len(ids) - _NAMED_SOURCES} more" if ids[_NAMED_SOURCES:] else ""
+    )
+    return (
+        f"To fit {budget:,} tokens, the model was not shown the {len(keys) - len(shown):,} least relevant"
+        f" of {len(keys):,} passages, from these sources: {named}."
+    )

@@ -1,0 +1,56 @@
+"""A query, with the turns before it that may give it its meaning."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.llm.interface import Turn
+from app.text.language import language_of
+
+_TIMELY = re.compile(
+    r"(?i)\b(?:latest|newest|current(?:ly)?|today|now|recent(?:ly)?|this (?:week|month|year))\b"
+)
+_NEXT_QUESTION = re.compile(r"(?i)(?:\? (?:and )?|,? and )(?=(?:who|what|when|where|which|why|how) \w+ \w)")
+_MOST_QUESTIONS = 3
+_EARLIER_QUERIES = 3
+_LONGEST_TURN = 300  # characters that the judges are shown
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    language: str = "en"
+    earlier: tuple[str, ...] = ()  # the queries before it
+    last_reply: str = ""
+
+    @property
+    def english(self) -> bool:
+        return self.language == "en"
+
+    @property
+    def timely(self) -> bool:
+        return bool(_TIMELY.search(self.text))
+
+    @property
+    def in_context(self) -> str:
+        return " ".join([*self.earlier, self.text])
+
+    def questions(self) -> list["Query"]:
+        """Itself, or each of the questions that it holds. A later one follows up the first."""
+        first, *later = _NEXT_QUESTION.split(self.text)
+        if not (0 < len(later) < _MOST_QUESTIONS and _NEXT_QUESTION.match(f"? {first}")):
+            return [self]
+        first, *later = (f"{text[0].upper()}{text[1:].rstrip('?')}?" for text in (first, *later))
+        return [replace(self, text=first), *(Query(text, self.language, (first,)) for text in later)]
+
+
+def read_query(text: str, history: Sequence[Turn] = ()) -> Query:
+    asked = [_one_line(turn.content[-_LONGEST_TURN:]) for turn in history if turn.role == "user"]
+    replies = [_one_line(turn.content[:_LONGEST_TURN]) for turn in history[-1:] if turn.role == "assistant"]
+    text, earlier = _one_line(text), tuple(filter(None, asked))[-_EARLIER_QUERIES:]
+    language = language_of(text, language_of(" ".join([text, *earlier])))
+    return Query(text, language, earlier, "".join(replies))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace("\ufeff", "").split())

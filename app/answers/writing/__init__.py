@@ -1,3 +1,0 @@
-from app.answers.writing.answer import write_answer
-
-__all__ = ["write_answer"]

@@ -1,0 +1,54 @@
+"""Errors in OpenAI's shape."""
+
+import json
+from typing import Any
+
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.http.problems import MEDIA_TYPE
+
+_PATHS = ("/v1/chat/", "/v1/models")
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+# Fields of an answer's request, under the names that the client gave them.
+_PARAMETERS = {"query": "messages", "history": "messages", "max_output_tokens": "max_completion_tokens"}
+
+
+def error_body(status: int, code: str, message: str, param: str | None = None) -> dict[str, Any]:
+    kind = _TYPES.get(status, "server_error" if status >= 500 else "invalid_request_error")
+    return {"error": {"message": message, "type": kind, "param": param, "code": code}}
+
+
+class OpenAIErrors:
+    """Rewrites every problem on OpenAI's routes, whichever layer has raised it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not scope.get("path", "").removeprefix(scope.get("root_path", "")).startswith(_PATHS):
+            return await self._app(scope, receive, send)
+        start: Message = {}
+
+        async def rewrite(message: Message) -> None:
+            if "headers" in message and MutableHeaders(scope=message).get("content-type") == MEDIA_TYPE:
+                start.update(message)
+            elif start:
+                start["status"], body = _from_problem(json.loads(message["body"]))
+                headers = MutableHeaders(scope=start)
+                headers.update({"content-type": "application/json", "content-length": str(len(body))})
+                await send(start)
+                await send({**message, "body": body})
+            else:
+                await send(message)
+
+        return await self._app(scope, receive, rewrite)
+
+
+def _from_problem(problem: dict[str, Any]) -> tuple[int, bytes]:
+    status, code = 400 if problem["status"] == 422 else problem["status"], problem["code"]
+    if code == "model_not_allowed":
+        status, code = 404, "model_not_found"
+    field = next((fault["pointer"].split("/")[1] for fault in problem["errors"] if fault["pointer"]), "")
+    body = error_body(status, code, problem["detail"], _PARAMETERS.get(field, field) or None)
+    return status, json.dumps(body).encode()

@@ -1,0 +1,74 @@
+"""How many true sentences of faithful replies a written answer drops: python -m benchmarks.surviving DATA
+
+The replies are RAGTruth's, from the rows set aside, and are replayed as the writer's. Nothing is repaired.
+With SYNTHESIS_MODEL set, that model gives the second opinion.
+"""
+
+import asyncio
+import sys
+from collections import Counter
+
+import httpx
+
+from app.answers.pipeline import answer
+from app.answers.schemas import AnswerRequest
+from app.grounding.checker import Statement
+from app.grounding.not_claims import assert_nothing
+from app.judges.panel import Judges
+from app.llm.interface import Written
+from app.llm.setup import open_writers
+from app.run import Run
+from app.settings import Settings
+from benchmarks.checker.data import grounding
+
+
+class Replay:
+    context_tokens = 100_000
+
+    def __init__(self, sentences):
+        self._claims = [{"text": text} for text in sentences]
+
+    async def write(self, prompt, shape, *, more_room=True):
+        claims = self._claims if prompt.purpose == "write" else []
+        return Written(shape.model_validate({"claims": claims, "verdicts": []}), "replay")
+
+
+def faithful_replies(data, count):
+    """One for each question, so that the replies share no sources."""
+    for case in [case for case in grounding(data, "ragtruth-qa") if case.aside][:count]:
+        if faithful := [text for text in case.texts if all(each.label == "true" for each in text)]:
+            yield case, [each.text for each in max(faithful, key=len)]
+
+
+async def measure(data, count, judges, client):
+    tally = Counter()
+    for case, sentences in faithful_replies(data, count):
+        request = AnswerRequest(query=case.query, sources=case.sources)
+        run = Run(Settings(), judges, writer=Replay(sentences))
+        run.judge, _ = open_writers(run.settings, request, client, run.warn, lambda: None)
+        result = await answer(request, run)
+        quoted = any(warning.code == "written_answer_failed" for warning in run.warnings)
+        lost = sentences if quoted else [claim.text for claim in result.dropped_claims]
+        tally.update(
+            replies=1,
+            sentences=len(sentences),
+            dropped=len(lost),
+            claims=assert_nothing([*map(Statement, sentences)], judges).count(False),
+            dropped_claims=assert_nothing([*map(Statement, lost)], judges).count(False),
+            uncertain=sum(claim.verdict == "uncertain" for claim in result.claims),
+            second_opinions_failed=sum(warning.code == "second_opinion_failed" for warning in run.warnings),
+        )
+    return tally
+
+
+async def main(data, count=1_000):
+    async with httpx.AsyncClient() as client:
+        tally = await measure(data, int(count), Judges(Settings()), client)
+    print(dict(tally))
+    print(f"Dropped: {tally['dropped'] / tally['sentences']:.1%} of all sentences,", end=" ")
+    print(f"{tally['dropped_claims'] / tally['claims']:.1%} of those that assert something")
+    print("Data: RAGTruth (Niu et al. 2024 and their annotators; MIT)")
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))
