@@ -79,7 +79,10 @@ def fit_units(examples):
 
 def fit_gates(examples, gates):
     """Logistic gates whose product is the chance that the sources answer."""
-    inputs = [np.array([[each.features[name] for name in names] for _, each, _ in examples]) for names in gates.values()]
+    inputs = [
+        np.array([[each.features[name] for name in names] for _, each, _ in examples])
+        for names in gates.values()
+    ]
     answerable = np.array([bool(row["answers"]) for row, _, _ in examples])
     # A web question with no answer is rarer still.
     times = np.array([weight(row) if row["answers"] else weight(row) ** 2 for row, _, _ in examples])
@@ -87,7 +90,9 @@ def fit_gates(examples, gates):
     penalty = np.array([0.02 if name == "bias" else 0.3 for names in gates.values() for name in names])
 
     def loss(weights):
-        chance = np.prod([expit(x @ w) for x, w in zip(inputs, np.split(weights, ends[:-1]), strict=True)], axis=0)
+        chance = np.prod(
+            [expit(x @ w) for x, w in zip(inputs, np.split(weights, ends[:-1]), strict=True)], axis=0
+        )
         return penalty @ weights**2 - times @ np.log(np.where(answerable, chance, 1 - chance) + 1e-9)
 
     found = iter(minimize(loss, np.zeros(ends[-1])).x.round(3).tolist())

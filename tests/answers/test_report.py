@@ -3,8 +3,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from app.answers.report import answer_report
-from app.checks.report import check_report
 from app.answers.schemas import AnswerResult, CheckResult
+from app.checks.report import check_report
 from app.grounding.checker import Finding, Quote
 from app.grounding.citations import compose
 from app.reports.render import render

@@ -193,7 +193,10 @@ async def test_another_period_is_no_answer(run):
 
 
 async def test_every_source_that_confidence_counts_is_cited(run):
-    sources = ["Mira Tal designed the Orlan tower.", "The Orlan tower, a work of architect Mira Tal, is tall."]
+    sources = [
+        "Mira Tal designed the Orlan tower.",
+        "The Orlan tower, a work of architect Mira Tal, is tall.",
+    ]
     result = await ask(run, "Who designed the Orlan tower?", *sources)
     assert "2 independent sources give this answer." in result.confidence.reasons
     assert len(result.citations) == 2

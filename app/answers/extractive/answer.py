@@ -134,7 +134,9 @@ class _Part:
                 members.setdefault(place, []).append(each)
         for place, (best, *others) in members.items():
             # Entries that are each unlikely may be likely together.
-            likely = best is lead or (len(others) > 1 and sum(one.share for one in (best, *others)) >= _WORTH_LISTING)
+            likely = best is lead or (
+                len(others) > 1 and sum(one.share for one in (best, *others)) >= _WORTH_LISTING
+            )
             if likely and not self._singles_out(best, units[place]):
                 before = [each for unit in units[best.place : place] for each in (self._quoted(unit), " ")]
                 pieces = listing(self._quoted(units[place]), entries_under(place, self._index))
@@ -142,7 +144,7 @@ class _Part:
         return None
 
     def _singles_out(self, entry: Candidate, lead_in: Unit) -> bool:
-        """Whether the query is about this entry: it has a word of the query that the rest of the list lacks."""
+        """Whether the entry has a word of the query that the rest of the list lacks."""
         if entry.unit.start <= lead_in.start or entry.unit.kind == "code":
             return False
         asked = keys_of(self.query.text, self.query.language)
@@ -157,7 +159,9 @@ class _Part:
         agreeing, chosen = list(first.cited), [lead]
         for each in () if brief else [*seconds, *self.ranking.candidates[1:]]:
             agrees = any(each is one for one in seconds)
-            confirms = agrees and voices(agreeing) < min(1 + _MOST_SECONDS, voices([*agreeing, each.unit.source]))
+            confirms = agrees and voices(agreeing) < min(
+                1 + _MOST_SECONDS, voices([*agreeing, each.unit.source])
+            )
             if len(claims) == _MOST_CLAIMS or not (confirms or self._adds(each, lead, claims)):
                 continue
             claim = self._quoted(each.unit, claims[-1].text * (each.unit.context == chosen[-1].unit.context))
@@ -171,10 +175,17 @@ class _Part:
         """Whether it is likely enough to be the answer, and is not said or cited already."""
         unit = candidate.unit
         # Another figure beside the likeliest one misleads, unless it is nearly as likely.
-        competes = lead.answer and candidate.answer and lead.answer.figures and lead.answer.excludes(candidate.answer)
+        competes = (
+            lead.answer
+            and candidate.answer
+            and lead.answer.figures
+            and lead.answer.excludes(candidate.answer)
+        )
         if candidate.share < (_WORTH_OFFERING if competes else _WORTH_ADDING) * lead.share:
             return False
-        quoted = any(one.source is unit.source and one.start == unit.start for each in claims for one in each.quotes)
+        quoted = any(
+            one.source is unit.source and one.start == unit.start for each in claims for one in each.quotes
+        )
         if unit.kind == "heading" or unit.text.endswith(":") or (quoted and unit.kind != "field"):
             return False
         own = self._keys(unit, self._quoted(unit).text) - keys_of(self.query.text, self.query.language)

@@ -29,7 +29,11 @@ def answer_clusters(ranking: Ranking, judges: Judges) -> list[list[Candidate]]:
             continue
         if len(heads) > 1 and not _has_answer(lead):
             # With no few words to compare, it sides with the one that it does not deny.
-            homes = [one for one in clusters if _may_deny(each, lead) and not _contradict(one[0], each, ranking, judges)]
+            homes = [
+                one
+                for one in clusters
+                if _may_deny(each, lead) and not _contradict(one[0], each, ranking, judges)
+            ]
         else:
             homes = [cluster for cluster in clusters if _seconds(each, cluster[0])]
         if len(homes) == 1:
@@ -63,10 +67,13 @@ def _strength(candidate: Candidate) -> float:
 
 def _is_rival(other: Candidate, lead: Candidate, everyone: list[Candidate]) -> bool:
     """Whether it gives something else about as squarely, from a page that does not side with the leader."""
-    if not (other.answer and lead.answer and _has_answer(other) and _has_answer(lead)) or _same_page(other, lead):
+    if not (other.answer and lead.answer and _has_answer(other) and _has_answer(lead)) or _same_page(
+        other, lead
+    ):
         return False
     sides_with_lead = any(
-        _same_page(each, other) and _agree(each, lead) and _strength(each) >= _strength(other) for each in everyone
+        _same_page(each, other) and _agree(each, lead) and _strength(each) >= _strength(other)
+        for each in everyone
     )
     squarely = _strength(other) >= _strength(lead) - _RIVAL_WITHIN
     return squarely and other.answer.excludes(lead.answer) and not sides_with_lead

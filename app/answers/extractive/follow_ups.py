@@ -15,15 +15,23 @@ def rewrites(query: Query, judges: Judges) -> list[str]:
     """The last query with the follow-up's words put in, or else the follow-up after what was spoken of."""
 
     def resolved(before: str, text: str) -> str:
-        return _substituted(before, text, query.language, judges) or _after_topic(before, text, query.language)
+        return _substituted(before, text, query.language, judges) or _after_topic(
+            before, text, query.language
+        )
 
     last = reduce(resolved, query.earlier)
     if substituted := _substituted(last, query.text, query.language, judges):
         return [substituted]
     found = [_after_topic(last, query.text, query.language)]
     if not placed_terms(query.text, query.language):  # "Why?" asks about the reply
-        found.append(f"{_words(query.last_reply, placed_terms(query.last_reply, query.language))}: {query.text}")
-    if names := [each for each in _new_terms(query.last_reply, last, query.language) if _is_name(query.last_reply, each, 0)]:
+        found.append(
+            f"{_words(query.last_reply, placed_terms(query.last_reply, query.language))}: {query.text}"
+        )
+    if names := [
+        each
+        for each in _new_terms(query.last_reply, last, query.language)
+        if _is_name(query.last_reply, each, 0)
+    ]:
         # "She" may stand for someone whom only the reply has named.
         found.append(f"{_words(query.last_reply, names[:_MOST_NEW_TERMS])}: {query.text}")
     return found

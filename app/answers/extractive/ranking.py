@@ -121,7 +121,10 @@ def _by_words(query: Query, index: Index) -> list[int]:
     if not index.units:
         return []
     scores = np.zeros(len(index.units))
-    for text, share in ((query.text[:_LONGEST_QUERY], 1), (" ".join([*query.earlier, query.last_reply]), 0.5)):
+    for text, share in (
+        (query.text[:_LONGEST_QUERY], 1),
+        (" ".join([*query.earlier, query.last_reply]), 0.5),
+    ):
         keys = set().union(*(keys_of(text, each) for each in {query.language, *index.languages.values()}))
         scores += index.scores({key: share * index.weight([key]) for key in sorted(keys)})
     scores[1:] += scores[:-1] / 4  # an answer often follows the sentence that names its subject
@@ -210,7 +213,9 @@ def _answer_features(answer: ShortAnswer | None, others: Sequence[ShortAnswer | 
     }
 
 
-def _query_features(query: Query, candidates: list[Candidate], logits: list[float], judges: Judges) -> Features:
+def _query_features(
+    query: Query, candidates: list[Candidate], logits: list[float], judges: Judges
+) -> Features:
     """`candidates` and `logits` come in the order of their relevance."""
     best = candidates[0].relevance
     features = {
