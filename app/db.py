@@ -339,10 +339,8 @@ def _alembic_config(connection: sa.Connection) -> "Config":
             f"The database {connection.engine.url.set(query={})} has another application's alembic_version "
             "table. Name an empty database in SYNTHESIS_DATABASE_URL."
         )
-    package = Path(__file__).parent
-    scripts = package / "migrations" if (package / "migrations").is_dir() else package.parent / "migrations"
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+    config.set_main_option("script_location", "app:migrations")
     return config
 
 

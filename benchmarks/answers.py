@@ -9,8 +9,8 @@ from app.answers.pipeline import answer
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
-from benchmarks.contract import broken_promises
 from benchmarks.questions import CREDIT, holds, read_questions, request_of, work_questions
+from harness.contract import broken_promises
 
 
 def answered(rows, judges):

@@ -16,9 +16,9 @@ import httpx
 import psutil
 
 from benchmarks.new_checks import new_check
-from tests.servers import free_port
-from tests.service.processes import answers, start
-from tests.serving import eventually
+from harness.processes import answers, start
+from harness.servers import free_port
+from harness.serving import eventually
 
 BUSY, QUIET = ({"Authorization": f"Bearer {key}"} for key in ("busy-key", "quiet-key"))
 LONG_CLAIMS = 400

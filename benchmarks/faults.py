@@ -24,16 +24,32 @@ from pathlib import Path
 import httpx
 
 from benchmarks.new_checks import new_check
-from tests.revisions.drafts import EXPIRE, body, reply
-from tests.scripted import completion
-from tests.servers import Peer, Postgres, Redis, free_port
-from tests.service.processes import answers, start
-from tests.serving import eventually
+from harness.processes import answers, start
+from harness.scripted import completion
+from harness.servers import Peer, Postgres, Redis, free_port
+from harness.serving import eventually
 
 MODEL_SECONDS = 3
 SUBMITTING_SECONDS = 150
 LONG_CHECKS = 15
 SCHEMA = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
+REVISION = {
+    "draft": "# Uploads\n\n## Auth\n\nClients send a token with each request. Tokens never expire.\n",
+    "critiques": [{"critic": "ana", "score": 90, "suggestions": ["Make tokens expire after 24 hours."]}],
+}
+EDITED = {
+    "conflicts": [],
+    "decisions": [{"point": "p1", "outcome": "applied", "rationale": "A token can leak."}],
+    "edits": [
+        {
+            "points": ["p1"],
+            "block": "b3",
+            "action": "replace",
+            "find": "never expire",
+            "text": "expire after 24 hours",
+        }
+    ],
+}
 
 
 def prompt_of(received):
@@ -43,7 +59,7 @@ def prompt_of(received):
 def slow_model(received):
     time.sleep(MODEL_SECONDS)
     prompt = prompt_of(received)
-    said = reply(EXPIRE) if "<draft-" in prompt else {"name": "Uploads"} if "<errors-" in prompt else {}
+    said = EDITED if "<draft-" in prompt else {"name": "Uploads"} if "<errors-" in prompt else {}
     return 200, completion(said).json()
 
 
@@ -52,7 +68,7 @@ def request_for(number):
         return "/v1/checks", new_check(400)
     if number % 5:
         return "/v1/proposals", {"idea": f"Name the product order-{number}.", "schema": SCHEMA}
-    return "/v1/revisions", body() | {"topic": {"title": f"Uploads order-{number}"}}
+    return "/v1/revisions", REVISION | {"topic": {"title": f"Uploads order-{number}"}}
 
 
 class Cluster:

@@ -19,8 +19,8 @@ import sqlalchemy as sa
 from app.db import new_id, now
 from app.jobs.store.tables import JobRow
 from app.settings import Settings
-from tests.servers import Postgres
-from tests.serving import serving
+from harness.servers import Postgres
+from harness.serving import serving
 
 PATHS = ("/v1/stats", "/v1/stats?bucket=hour", "/overview?period=month", "/overview", "/v1/jobs", "/")
 FEW, MANY = 500, 50_000

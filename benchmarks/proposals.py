@@ -25,8 +25,8 @@ from app.proposals.schemas import ProposalRequest
 from app.proposals.validation.reading import read_schema
 from app.settings import Settings
 from benchmarks.schemas import schema_rows, second_opinion
-from tests.ollama import ollama
-from tests.scripted import run_with
+from harness.ollama import ollama
+from harness.scripted import run_with
 
 _LEAN_IDEAS = [
     ("Buy the SPY fund after three falling days, and sell it on the first rising day.", True),

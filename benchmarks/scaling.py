@@ -20,9 +20,9 @@ import httpx
 import psutil
 
 from benchmarks.new_checks import new_check
-from tests.servers import Postgres, free_port
-from tests.service.processes import answers, start
-from tests.serving import eventually
+from harness.processes import answers, start
+from harness.servers import Postgres, free_port
+from harness.serving import eventually
 
 
 class Service:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import httpx
 
-from tests.servers import free_port
-from tests.service.processes import answers
+from harness.processes import answers
+from harness.servers import free_port
 
 
 @contextmanager

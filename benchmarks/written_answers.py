@@ -16,9 +16,9 @@ from app.llm.interface import ModelError, Prompt
 from app.llm.setup import open_writers
 from app.run import Run
 from app.settings import Settings
-from benchmarks.contract import broken_promises
 from benchmarks.questions import CREDIT, holds, read_questions, request_of
-from tests.ollama import ollama
+from harness.contract import broken_promises
+from harness.ollama import ollama
 
 PLAIN_PROMPT = (
     "Answer the question in a few sentences, using only the numbered sources."

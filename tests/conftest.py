@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
+from harness.servers import MissingProgram, PgBouncer, Postgres, Redis
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -43,3 +44,42 @@ def settings(tmp_path):
 @pytest.fixture
 def run(settings, judges):
     return Run(settings, judges)
+
+
+def _server(kind, *arguments):
+    try:
+        return kind(*arguments)
+    except MissingProgram as missing:
+        (pytest.fail if os.getenv("CI") == "true" else pytest.skip)(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with _server(Postgres) as server:
+        yield server
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    with _server(PgBouncer, postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with _server(Redis) as server:
+        yield server
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres+redis"])
+def new_storage(request, tmp_path_factory):
+    """Gives the settings for an empty database: first those of a laptop, then those of production."""
+    if request.param == "sqlite":
+        return lambda: {"data_dir": tmp_path_factory.mktemp("data")}
+    postgres, redis = request.getfixturevalue("postgres"), request.getfixturevalue("redis")
+    return lambda: {"database_url": postgres.new_database(), "redis_url": redis.url}
+
+
+@pytest.fixture
+def storage(new_storage):
+    return new_storage()

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from app.errors import InvalidRequest, SynthesisError, TooManyRequests, Unauthorized, Unavailable
 from app.jobs.intake import explain, invalid
-from app.jobs.storable import clean_text
+from app.text.unstorable import replace_unstorable
 from app.wire import Output, json_pointer
 
 MEDIA_TYPE = "application/problem+json"
@@ -58,7 +58,10 @@ def problem_response(error: SynthesisError) -> Response:
     if isinstance(error, TooManyRequests | Unavailable):
         headers["Retry-After"] = str(error.retry_after if isinstance(error, TooManyRequests) else 2)
     faults = error.faults if isinstance(error, InvalidRequest) else []
-    errors = [Fault(pointer=clean_text(pointer), detail=clean_text(detail)) for pointer, detail in faults]
+    errors = [
+        Fault(pointer=replace_unstorable(pointer), detail=replace_unstorable(detail))
+        for pointer, detail in faults
+    ]
     return _respond(error.status, error.code, error.detail, errors, headers)
 
 
@@ -82,5 +85,5 @@ def answer_with_problems(app: FastAPI) -> None:
 
 def _respond(status: int, code: str, detail: str, errors: list[Fault], headers: Any) -> Response:
     title = HTTPStatus(status).phrase
-    problem = Problem(title=title, status=status, detail=clean_text(detail), code=code, errors=errors)
+    problem = Problem(title=title, status=status, detail=replace_unstorable(detail), code=code, errors=errors)
     return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)

@@ -10,10 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from app.errors import InvalidRequest, TooLarge
 from app.jobs.kind import JobKind, Request
-from app.jobs.storable import UNSTORABLE
 from app.llm.setup import choose_model
 from app.settings import Settings
-from app.text.unstorable import with_placeholders
+from app.text.unstorable import UNSTORABLE, with_placeholders
 from app.wire import enforce_limit, json_pointer
 
 _FAULTS_LISTED = 50

@@ -11,9 +11,9 @@ from app.llm import failures
 from app.llm.failures import ProviderFailure
 from app.llm.interface import OnText, Prompt, Reply
 from app.llm.providers import Options, Provider, token_count
-from app.llm.reply_json import storable
 from app.logs import log
 from app.settings import Settings
+from app.text.unstorable import replace_unstorable
 
 _DETAIL_CHARACTERS = 500
 _LONGEST_BACKOFF_SECONDS = 8
@@ -112,7 +112,7 @@ class RemoteModel:
             raise ProviderFailure(detail, code="model_unreachable", retryable=True) from error
         return replace(
             reply,
-            text=storable(reply.text),
+            text=replace_unstorable(reply.text),
             stop_reason=None if reply.stop_reason is None else str(reply.stop_reason),
             input_tokens=token_count(reply.input_tokens),
             output_tokens=token_count(reply.output_tokens),

@@ -8,9 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from app.text.unstorable import replace_unstorable as storable
-
-__all__ = ["json_in", "partial_json_in", "storable"]
+from app.text.unstorable import replace_unstorable
 
 # Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
 _THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
@@ -81,9 +79,9 @@ def _parse(text: str) -> Any:
 
 def _cleaned(value: Any) -> Any:
     if isinstance(value, dict):
-        return {storable(key): _cleaned(item) for key, item in value.items()}
+        return {replace_unstorable(key): _cleaned(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_cleaned(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"{value} is not a JSON number")
-    return storable(value) if isinstance(value, str) else value
+    return replace_unstorable(value) if isinstance(value, str) else value

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import AnyHttpUrl, TypeAdapter, ValidationError
 
 from app.errors import StartupError
-from app.llm.reply_json import json_in, storable
+from app.llm.reply_json import json_in
 from app.settings import Settings
+from app.text.unstorable import replace_unstorable
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -192,7 +193,7 @@ def _parsed(text: str) -> Any:
         json.loads(text)  # only a reply that is JSON as a whole is read as such
         return json_in(text, None)
     except (ValueError, RecursionError):
-        return storable(text)
+        return replace_unstorable(text)
 
 
 def _innermost(error: BaseException) -> str:

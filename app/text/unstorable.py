@@ -14,6 +14,10 @@ def replace_unstorable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
 
 
+def storable_json(value: Any) -> Any:
+    return _replaced(value, UNSTORABLE, "\ufffd")
+
+
 def with_placeholders(value: Any) -> Any:
     return _replaced(value, UNSTORABLE, _PLACEHOLDER)
 

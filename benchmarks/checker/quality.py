@@ -14,7 +14,7 @@ from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
 from benchmarks.checker import data
-from benchmarks.contract import broken_promises
+from harness.contract import broken_promises
 
 SENTENCES_PER_SET = 240
 SCORES = []  # of every public sentence that was judged

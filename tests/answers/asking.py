@@ -1,6 +1,6 @@
 from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
-from benchmarks.contract import broken_promises
+from harness.contract import broken_promises
 
 
 async def ask(run, query, *sources, inherited=(), **fields):

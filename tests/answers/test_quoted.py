@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from app.run import Run
 from app.samples import sample_request
 from app.settings import Settings
-from benchmarks.contract import broken_promises
+from harness.contract import broken_promises
 from tests.answers.asking import ask
 
 pytestmark = pytest.mark.anyio

@@ -12,10 +12,10 @@ from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
 from app.grounding.citations import claim_events
 from app.settings import Settings
-from benchmarks.contract import broken_promises
+from harness.contract import broken_promises
+from harness.scripted import SCRIPTED, Scripted, streamed
+from harness.serving import serving
 from tests.answers.test_written import DESIGNED, INVENTED, LENGTH, OPENED, QUERY, SOURCES, WRONG
-from tests.scripted import SCRIPTED, Scripted, streamed
-from tests.serving import serving
 
 pytestmark = pytest.mark.anyio
 

@@ -12,8 +12,8 @@ from app.answers.schemas import AnswerRequest
 from app.grounding.local import LocalChecker
 from app.llm.interface import UnreadableReply
 from app.llm.prompting import estimate_tokens
-from benchmarks.contract import broken_promises
-from tests.scripted import Scripted, cut_off
+from harness.contract import broken_promises
+from harness.scripted import Scripted, cut_off
 
 pytestmark = pytest.mark.anyio
 

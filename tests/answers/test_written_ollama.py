@@ -5,9 +5,9 @@ from app.answers.pipeline import answer
 from app.answers.schemas import AnswerRequest
 from app.llm.interface import CutOffReply, ModelError, Prompt
 from app.wire import JobRequest
-from benchmarks.contract import broken_promises
-from tests.ollama import ollama_server  # noqa: F401
-from tests.scripted import run_with
+from harness.contract import broken_promises
+from harness.ollama import ollama_server  # noqa: F401
+from harness.scripted import run_with
 
 pytestmark = [pytest.mark.anyio, pytest.mark.ollama]
 

@@ -10,8 +10,8 @@ import pytest
 from langchain_openai import ChatOpenAI
 
 from app.settings import Settings
-from tests.scripted import SCRIPTED, Scripted, streamed
-from tests.serving import eventually, serving
+from harness.scripted import SCRIPTED, Scripted, streamed
+from harness.serving import eventually, serving
 
 OPENED, DESIGNED = "The Varna Bridge opened in 1932.", "Ilse Brandt designed the Varna Bridge."
 SOURCES = [{"url": "https://history.test/bridge", "title": "History", "text": OPENED}, {"text": DESIGNED}]

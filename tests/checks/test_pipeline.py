@@ -10,7 +10,7 @@ from app.judges.panel import Judges
 from app.reports.markdown import to_markdown
 from app.run import Run
 from app.settings import Settings
-from benchmarks.contract import broken_promises
+from harness.contract import broken_promises
 
 pytestmark = pytest.mark.anyio
 

@@ -6,8 +6,7 @@ from contextlib import closing
 import httpx
 import pytest
 
-from tests.jobs.conftest import postgres, redis  # noqa: F401
-from tests.scripted import BASE_URL, Scripted
+from harness.scripted import BASE_URL, Scripted
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def test_a_new_installation_is_healthy_and_stays_untouched(doctor, tmp_path):
     assert not (tmp_path / "unused").exists()
 
 
-def test_postgres_and_redis_are_tried(doctor, synthesis, postgres, redis):  # noqa: F811
+def test_postgres_and_redis_are_tried(doctor, synthesis, postgres, redis):
     _, parts = doctor(SYNTHESIS_DATABASE_URL=postgres.new_database(), SYNTHESIS_REDIS_URL=redis.url)
     assert parts["database"].endswith("will be migrated at the next start")
     synthesis("migrate")

@@ -16,7 +16,18 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_a_draft_and_its_critiques_may_be_files(synthesis, folder):
-    ended = synthesis("revise", "draft.md", "--critique", "ana.md", "--revised", "mine.md", "--out", "next.md", "--format", "json")
+    ended = synthesis(
+        "revise",
+        "draft.md",
+        "--critique",
+        "ana.md",
+        "--revised",
+        "mine.md",
+        "--out",
+        "next.md",
+        "--format",
+        "json",
+    )
     result = json.loads(ended.out)["result"]
     assert (ended.status, result["scores"]["by_critic"]) == (0, {"ana": 60})
     assert result["diff"].startswith("--- a/draft.md\n")

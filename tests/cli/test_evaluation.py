@@ -13,7 +13,7 @@ from app.cli import evaluation
 from app.cli.exits import Exit, Stop
 from app.jobs import local
 from app.settings import Settings
-from tests.serving import serving
+from harness.serving import serving
 
 SOURCE = "The Skerry Point lighthouse opened in 1871."
 TRUE = {"sources": [SOURCE], "text": SOURCE}

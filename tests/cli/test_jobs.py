@@ -5,7 +5,7 @@ import pytest
 import respx
 
 from app.settings import Settings
-from tests.serving import serving
+from harness.serving import serving
 
 ANSWER = {
     "query": "When did the Skerry Point lighthouse open?",

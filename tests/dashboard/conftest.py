@@ -1,8 +1,7 @@
 import pytest
 
 from app.settings import Settings
-from tests.jobs.conftest import new_storage, postgres, redis  # noqa: F401
-from tests.serving import serving
+from harness.serving import serving
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import pytest
 
 from app.settings import Settings
+from harness.scripted import SCRIPTED, Scripted
+from harness.serving import serving
 from tests.dashboard.jobs import ANSWER, CHECK, PROPOSAL, REVISION, read, submit, texts
-from tests.scripted import SCRIPTED, Scripted
-from tests.serving import serving
 
 
 def listed(client, address):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from harness.serving import eventually
 from tests.dashboard.jobs import ANSWER, CHECK, PROPOSAL, REVISION, grounded, read, submit, texts
-from tests.serving import eventually
 
 
 def page_of(client, kind, request):

@@ -7,7 +7,7 @@ from app.feedback import service
 from app.jobs.digests import checker_digest
 from app.jobs.store.tables import JobRow, ResultRow
 from app.settings import Settings
-from tests.serving import serving
+from harness.serving import serving
 
 SOURCE = "The Skerry Point lighthouse opened in 1871."
 CHECK = {"sources": [SOURCE], "text": f"{SOURCE} It cost 90,000 pounds."}

@@ -7,8 +7,8 @@ from app.errors import InvalidRequest
 from app.grounding.checker import Finding, Quote, Statement
 from app.llm.interface import ModelError
 from app.sources.source import Source
-from benchmarks.contract import broken_promises
-from tests.scripted import Scripted
+from harness.contract import broken_promises
+from harness.scripted import Scripted
 
 pytestmark = pytest.mark.anyio
 

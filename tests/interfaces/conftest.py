@@ -1,7 +1,7 @@
 import pytest
 
 from app.settings import Settings
-from tests.serving import serving
+from harness.serving import serving
 
 KEY = "key-of-ours"
 OTHER_KEY = "key-of-theirs"

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from app.samples import sample_request
+from harness.serving import eventually
 from tests.interfaces.conftest import KEY
 from tests.interfaces.tools import python_tool, run
-from tests.serving import eventually
 
 pytestmark = pytest.mark.clients
 

@@ -7,8 +7,8 @@ import pytest
 from app.errors import JobFailed
 from app.jobs.engine.calls import Calls
 from app.llm.interface import Prompt, Turn
+from harness.scripted import SCRIPTED, Scripted, completion, cut_off, streamed
 from tests.jobs.toy import serving_toys
-from tests.scripted import SCRIPTED, Scripted, completion, cut_off, streamed
 
 pytestmark = pytest.mark.anyio
 

@@ -8,9 +8,9 @@ import pytest
 
 from app.main import work
 from app.settings import Settings
+from harness.serving import eventually
 from tests.jobs.leftovers import everything_stored
 from tests.jobs.toy import ToyKind, ended, post, serving_toys
-from tests.serving import eventually
 
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["tests.jobs.toy"])

@@ -11,11 +11,11 @@ from standardwebhooks import Webhook
 from app.errors import InvalidRequest
 from app.jobs.local import run_locally
 from app.settings import Settings
+from harness.scripted import SCRIPTED, Scripted
+from harness.servers import Peer
+from harness.serving import eventually
 from tests.jobs.leftovers import everything_stored
 from tests.jobs.toy import ToyKind, ended, post, serving_toys
-from tests.scripted import SCRIPTED, Scripted
-from tests.servers import Peer
-from tests.serving import eventually
 
 SECRET = "whsec_" + base64.b64encode(b"a secret for these tests").decode()
 TWO_TENANTS = {"a": ["key-a"], "b": ["key-b"]}

@@ -18,9 +18,9 @@ from app.llm.interface import Prompt
 from app.preemption import preemption_point
 from app.reports.blocks import Paragraph, Report
 from app.wire import JobRequest, NonBlank, Output
-from tests.scripted import completion
-from tests.servers import Peer
-from tests.serving import eventually, serving
+from harness.scripted import completion
+from harness.servers import Peer
+from harness.serving import eventually, serving
 
 
 class ToyRequest(JobRequest):

@@ -10,7 +10,7 @@ import stamina
 
 from app.llm.interface import CutOffReply, ModelError, Prompt, UnreadableReply, WriteWithoutModel
 from app.wire import JobRequest
-from tests.scripted import Scripted, cut_off, refusal
+from harness.scripted import Scripted, cut_off, refusal
 
 pytestmark = pytest.mark.anyio
 

@@ -5,7 +5,7 @@ import pytest
 
 from app.llm.interface import Prompt
 from app.llm.lowering import Dialect, lower
-from tests.scripted import Scripted
+from harness.scripted import Scripted
 
 STRICT = Dialect(bounds=frozenset({"minimum"}), all_required=True)
 CLOSED = Dialect(max_optional=24)

@@ -4,7 +4,7 @@ import pytest
 from app.llm.interface import Prompt, Turn
 from app.llm.setup import open_model
 from app.settings import Settings
-from tests.ollama import ollama_server  # noqa: F401
+from harness.ollama import ollama_server  # noqa: F401
 
 pytestmark = [pytest.mark.anyio, pytest.mark.ollama]
 

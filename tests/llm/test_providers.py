@@ -11,7 +11,7 @@ from app.llm.providers.openai import OpenAI
 from app.llm.setup import open_writers
 from app.settings import Settings
 from app.wire import JobRequest
-from tests.scripted import run_with
+from harness.scripted import run_with
 
 pytestmark = pytest.mark.anyio
 

@@ -5,7 +5,7 @@ from app.llm.interface import Prompt
 from app.llm.setup import check_configuration, choose_model
 from app.settings import Settings
 from app.wire import JobRequest
-from tests.scripted import Scripted
+from harness.scripted import Scripted
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from app.llm.interface import ModelError, Prompt, Written, stream_from
-from tests.scripted import Scripted, events, run_with, streamed
+from harness.scripted import Scripted, events, run_with, streamed
 
 pytestmark = pytest.mark.anyio
 

@@ -5,7 +5,7 @@ from app.proposals.pipeline import propose
 from app.proposals.schemas import ProposalRequest
 from app.run import Run
 from app.settings import Settings
-from tests.scripted import Scripted
+from harness.scripted import Scripted
 
 
 class Outcome:

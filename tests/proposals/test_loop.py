@@ -3,8 +3,8 @@ import json
 import httpx
 import pytest
 
+from harness.scripted import cut_off, refusal
 from tests.proposals.samples import BAD, GOOD, SHOP
-from tests.scripted import cut_off, refusal
 
 pytestmark = pytest.mark.anyio
 

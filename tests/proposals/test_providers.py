@@ -5,9 +5,9 @@ import pytest
 
 from app.proposals.pipeline import propose
 from app.proposals.schemas import ProposalRequest
-from tests.ollama import ollama_server  # noqa: F401
+from harness.ollama import ollama_server  # noqa: F401
+from harness.scripted import completion, run_with
 from tests.proposals.samples import alpha_only
-from tests.scripted import completion, run_with
 
 pytestmark = pytest.mark.anyio
 

@@ -1,9 +1,9 @@
 import pytest
 
 from app.settings import Settings
+from harness.scripted import SCRIPTED, Scripted
+from harness.serving import serving
 from tests.proposals.samples import BAD, GOOD, SHOP, example
-from tests.scripted import SCRIPTED, Scripted
-from tests.serving import serving
 
 
 def reply(asked):

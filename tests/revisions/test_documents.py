@@ -14,7 +14,8 @@ from app.revisions.documents import service as documents
 from app.revisions.kind import RevisionKind
 from app.revisions.routes import router
 from app.settings import Settings
-from tests.jobs.conftest import postgres  # noqa: F401
+from harness.scripted import SCRIPTED, Scripted
+from harness.serving import serving
 from tests.revisions.drafts import (
     APART,
     DRAFT,
@@ -27,8 +28,6 @@ from tests.revisions.drafts import (
     purpose_of,
     reply,
 )
-from tests.scripted import SCRIPTED, Scripted
-from tests.serving import serving
 
 
 class Service:

@@ -5,9 +5,9 @@ import pytest
 
 from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
-from tests.ollama import ollama_server  # noqa: F401
+from harness.ollama import ollama_server  # noqa: F401
+from harness.scripted import Scripted, cut_off, run_with
 from tests.revisions.drafts import EXPIRE, body, edit, reply
-from tests.scripted import Scripted, cut_off, run_with
 
 pytestmark = pytest.mark.anyio
 

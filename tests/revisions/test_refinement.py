@@ -14,10 +14,10 @@ from app.revisions.refinement.kind import RefinementKind
 from app.revisions.refinement.schemas import MadeRound
 from app.revisions.schemas import Start
 from app.settings import Settings
-from tests.ollama import ollama_server  # noqa: F401
+from harness.ollama import ollama_server  # noqa: F401
+from harness.scripted import SCRIPTED, Scripted
+from harness.serving import serving
 from tests.revisions.drafts import edit, purpose_of, reply
-from tests.scripted import SCRIPTED, Scripted
-from tests.serving import serving
 
 PANEL = [{"critic": "ana", "role": "security"}, {"critic": "bo", "model": "openai:other"}]
 REQUEST = {"topic": {"title": "Tokens"}, "draft": "Tokens last 100 days.\n", "panel": PANEL}

@@ -7,6 +7,7 @@ from app.errors import JobFailed
 from app.llm.prompting import estimate_tokens
 from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
+from harness.scripted import Scripted
 from tests.revisions.drafts import (
     DRAFT,
     EXPIRE,
@@ -20,7 +21,6 @@ from tests.revisions.drafts import (
     reply,
     written,
 )
-from tests.scripted import Scripted
 
 pytestmark = pytest.mark.anyio
 

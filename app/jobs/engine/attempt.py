@@ -13,13 +13,13 @@ from sqlalchemy.orm import Session
 from app.db import now
 from app.errors import Unavailable
 from app.grounding.schemas import ClaimEvent
-from app.jobs.ending import Ending
 from app.jobs.engine.calls import Action
 from app.jobs.engine.execution import Executor, explain_failure
 from app.jobs.engine.scheduler import Slot
 from app.jobs.intake import parse
 from app.jobs.schemas import JobError
 from app.jobs.service import Jobs
+from app.jobs.store.state_machine import Ending
 from app.jobs.store.tables import InputRow, JobRow, StepRow
 from app.logs import log
 

@@ -16,9 +16,9 @@ from typing import Any, Protocol
 from app.errors import JobFailed
 from app.jobs.digests import digest
 from app.jobs.schemas import Call, CallTurn, JobError
-from app.jobs.storable import clean_text
 from app.llm.interface import Model, ModelError, OnText, Prompt, Reply, reply_from
 from app.llm.prompting import estimate_tokens, prompt_tokens
+from app.text.unstorable import replace_unstorable
 
 Action = Callable[[], Awaitable[Any]]
 
@@ -131,10 +131,12 @@ class _RecordedModel:
 def _unanswered(model: Model, prompt: Prompt) -> Call:
     return Call(
         purpose=prompt.purpose,
-        model=clean_text(model.name),
-        system=clean_text(prompt.system),
-        history=[CallTurn(role=turn.role, content=clean_text(turn.content)) for turn in prompt.history],
-        prompt=clean_text(prompt.user),
+        model=replace_unstorable(model.name),
+        system=replace_unstorable(prompt.system),
+        history=[
+            CallTurn(role=turn.role, content=replace_unstorable(turn.content)) for turn in prompt.history
+        ],
+        prompt=replace_unstorable(prompt.user),
         reply=None,
         stop_reason=None,
         outcome="cancelled",
@@ -151,13 +153,15 @@ async def _ask(model: Model, prompt: Prompt, on_text: OnText | None, unanswered:
     try:
         reply = await reply_from(model, prompt, on_text)
     except ModelError as failure:
-        error = JobError(code=failure.code, detail=clean_text(failure.detail), retryable=failure.retryable)
+        error = JobError(
+            code=failure.code, detail=replace_unstorable(failure.detail), retryable=failure.retryable
+        )
         ending: dict[str, Any] = {"outcome": "failed", "error": error}
     else:
         ending = {
-            "model": clean_text(reply.model),
-            "reply": clean_text(reply.text),
-            "stop_reason": reply.stop_reason and clean_text(reply.stop_reason),
+            "model": replace_unstorable(reply.model),
+            "reply": replace_unstorable(reply.text),
+            "stop_reason": reply.stop_reason and replace_unstorable(reply.stop_reason),
             "outcome": reply.outcome,
             "input_tokens": reply.input_tokens,
             "output_tokens": reply.output_tokens,

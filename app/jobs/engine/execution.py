@@ -8,12 +8,12 @@ from pydantic import BaseModel
 
 from app.errors import JobFailed, SynthesisError
 from app.jobs.digests import checker_digest
-from app.jobs.ending import Ending
 from app.jobs.engine.calls import Calls, Journal
 from app.jobs.engine.scheduler import Slot
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.schemas import JobError
-from app.jobs.storable import clean_text, storable
+from app.jobs.store.state_machine import Ending
+from app.jobs.store.tables import storable
 from app.judges.panel import Judges
 from app.llm.interface import Writer
 from app.llm.setup import check_configuration, choose_judge, open_writers
@@ -22,6 +22,7 @@ from app.logs import log
 from app.run import Run
 from app.settings import Settings
 from app.sources.authority import load_authority
+from app.text.unstorable import replace_unstorable
 from app.wire import JobRequest
 
 
@@ -92,7 +93,7 @@ def explain_failure(failure: BaseException) -> tuple[JobError, BaseModel | None]
         log.error("job_crashed", exc_info=failure)
         detail = f"The service failed on this job ({type(failure).__name__}). Its log has the details."
         return JobError(code="internal_error", detail=detail), None
-    error = JobError(code=failure.code, detail=clean_text(failure.detail))
+    error = JobError(code=failure.code, detail=replace_unstorable(failure.detail))
     if not isinstance(failure, JobFailed):
         return error, None
     error.retryable = failure.retryable

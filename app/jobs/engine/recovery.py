@@ -9,11 +9,11 @@ from dbos import DBOS
 from sqlalchemy.orm import Session
 
 from app.db import now
-from app.jobs.ending import Ending
 from app.jobs.engine.heartbeat import Heartbeat
 from app.jobs.schemas import UNDER_WAY, JobError
 from app.jobs.service import Jobs
 from app.jobs.store import queue
+from app.jobs.store.state_machine import Ending
 from app.jobs.store.tables import JobRow
 from app.logs import log
 

@@ -5,7 +5,7 @@ its result, its kind's own rows, its last event and its webhook all go with that
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -14,17 +14,26 @@ from sqlalchemy.orm import Session
 
 from app.db import after_commit, lock, now
 from app.grounding.schemas import ClaimEvent
-from app.jobs.ending import Ending
 from app.jobs.kind import AnyKind, Figures
 from app.jobs.metrics import Metrics
 from app.jobs.priority import BATCH
-from app.jobs.schemas import UNDER_WAY
-from app.jobs.storable import storable
+from app.jobs.schemas import UNDER_WAY, JobError, Status
 from app.jobs.store.cache import Cache
 from app.jobs.store.queue import Queue
-from app.jobs.store.tables import JobRow, ResultRow, StepRow
+from app.jobs.store.tables import JobRow, ResultRow, StepRow, storable
 from app.jobs.store.wakeups import Wakeups
 from app.logs import log
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    result: Any = None  # as JSON
+    error: JobError | None = None
+    warnings: list[Any] = field(default_factory=list)
+    figures: Figures = field(default_factory=Figures)
+    reusable: bool = False
+    checker: str | None = None  # the version that scored its claims
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,23 @@
 """How jobs are stored. What is large stands apart from the row that is updated often."""
 
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Json
 from app.jobs.kind import JobRef
 from app.jobs.schemas import UNDER_WAY
+from app.text.unstorable import storable_json
 
 _JobId = Annotated[str, mapped_column(sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)]
+
+
+def storable(model: BaseModel) -> Any:
+    """Returns the model as JSON that Postgres can store."""
+    return storable_json(model.model_dump(mode="json", by_alias=True))
 
 
 class JobRow(Base):

@@ -4,8 +4,8 @@ import pytest
 
 from app.jobs.local import run_locally
 from app.settings import Settings
+from harness.serving import eventually
 from tests.jobs.toy import ToyKind, ended, post, serving_toys
-from tests.serving import eventually
 
 LONG = {"text": 400_000 * "a", "then": "compute"}
 FRESH = {"Cache-Control": "no-cache"}

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 
 from app.db import migrate
 from app.settings import Settings
+from harness.servers import redis_cluster
+from harness.serving import eventually
 from tests.jobs.toy import ended, post, serving_toys
-from tests.servers import redis_cluster
-from tests.serving import eventually
 
 
 def test_behind_pgbouncer_in_transaction_mode(pgbouncer, judges, model):

@@ -63,5 +63,3 @@ def test_opposite_requests_for_two_sections_do_not_conflict(read):
         sections=[("Client", ""), ("Server", "")],
     )
     assert result.conflicts == []
-
-

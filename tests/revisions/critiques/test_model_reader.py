@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from app.revisions.critiques.schemas import Earlier
-from tests.scripted import Scripted
+from harness.scripted import Scripted
 
 ANA = "Thanks for the draft.\n\nThe lift is out of order. It has been for weeks. Paint the hall green."
 BO = "## Nits\n- Nobody can get upstairs.\n- The hall stays white.\n- Oil the gate."

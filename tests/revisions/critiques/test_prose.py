@@ -81,7 +81,15 @@ LAYOUT = [
     "\n",
     "Pros: ",
 ]
-SAID = ["Kiwis rot.", "Add plums", "“Figs” (are. Odd", "Ripe pears are very rare:", "**Limes** rot.", "Why dates?", '"Melons. " Yes']
+SAID = [
+    "Kiwis rot.",
+    "Add plums",
+    "“Figs” (are. Odd",
+    "Ripe pears are very rare:",
+    "**Limes** rot.",
+    "Why dates?",
+    '"Melons. " Yes',
+]
 
 
 @given(st.lists(st.tuples(st.sampled_from(LAYOUT), st.sampled_from(SAID)), max_size=7))

@@ -1,6 +1,6 @@
 """Stores a sample of today's database format. Run it once for each release, and never touch older samples.
 
-python -m tests.service.make_samples
+python -m tests.migrations.make_samples
 """
 
 import sqlite3
@@ -12,9 +12,9 @@ from pathlib import Path
 from app import __version__
 from app.judges.panel import Judges
 from app.settings import Settings
-from tests.servers import Postgres, program
-from tests.service.requests import run_each_kind
-from tests.serving import serving
+from harness.servers import Postgres, program
+from harness.serving import serving
+from tests.small_requests import run_each_kind
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -4,10 +4,10 @@ import sys
 
 import httpx
 
-from tests.servers import Peer, free_port
-from tests.service.processes import answers, start
-from tests.service.requests import ANSWER
-from tests.serving import eventually
+from harness.processes import answers, start
+from harness.servers import Peer, free_port
+from harness.serving import eventually
+from tests.small_requests import ANSWER
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from app.settings import Settings
-from tests.serving import serving
+from harness.serving import serving
 
 CHECK = {"text": "The pier opened in 1932.", "sources": ["The pier opened in 1932."]}
 PACKED = gzip.compress(json.dumps(CHECK).encode())

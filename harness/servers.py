@@ -18,7 +18,7 @@ from pathlib import Path
 import psycopg
 import redis
 
-from tests.serving import eventually
+from harness.serving import eventually
 
 
 class MissingProgram(Exception):

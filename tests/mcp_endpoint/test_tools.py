@@ -10,8 +10,8 @@ from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
 from app.samples import sample_request
+from harness.serving import serving
 from tests.interfaces.conftest import KEY, OTHER_KEY
-from tests.serving import serving
 
 pytestmark = pytest.mark.anyio
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from app.settings import Settings
+from harness.serving import serving
 from tests.jobs.leftovers import everything_stored
-from tests.service.requests import ANSWER, REVISION, run_each_kind
-from tests.serving import serving
+from tests.small_requests import ANSWER, REVISION, run_each_kind
 
 
 @pytest.fixture(scope="module")

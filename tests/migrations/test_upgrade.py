@@ -13,10 +13,10 @@ from alembic.migration import MigrationContext
 from app.db import Base, Database, migrate
 from app.errors import StartupError
 from app.settings import Settings
-from tests.servers import free_port
-from tests.service.make_samples import SAMPLES
-from tests.service.requests import REQUESTS
-from tests.serving import serving
+from harness.servers import free_port
+from harness.serving import serving
+from tests.migrations.make_samples import SAMPLES
+from tests.small_requests import REQUESTS
 
 
 def differences(settings):

@@ -5,8 +5,8 @@ import pytest
 from app.errors import StartupError
 from app.main import create_app, openapi, serve
 from app.settings import Settings
-from tests.service.requests import ANSWER, run_each_kind
-from tests.serving import serving
+from harness.serving import serving
+from tests.small_requests import ANSWER, run_each_kind
 
 OPEN_ROUTES = {"/healthz", "/readyz", "/metrics"}
 OPERATIONS = [(method, path) for path, methods in openapi()["paths"].items() for method in methods]

@@ -1,4 +1,4 @@
-"""A real Ollama with SmolLM2, on a free loopback port. `python -m tests.ollama` only sets it up.
+"""A real Ollama with SmolLM2, on a free loopback port. `python -m harness.ollama` only sets it up.
 
     with ollama() as server:
         run = run_with(client, judges, **server.settings("anthropic"))
@@ -21,7 +21,7 @@ import pytest
 from filelock import FileLock
 from huggingface_hub import snapshot_download
 
-from tests.servers import free_port
+from harness.servers import free_port
 
 _TOOLS = Path(__file__).parent.parent / ".tools"
 _PACKAGE = "ollama=0.24.0=cpu*"

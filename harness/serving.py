@@ -3,7 +3,7 @@
     with serving(settings, judges) as client:
         job = client.post("/v1/answers?wait=60", json=request).json()
 
-For the fixture of that name, write `from tests.serving import client  # noqa: F401` in a conftest.py.
+For the fixture of that name, write `from harness.serving import client  # noqa: F401` in a conftest.py.
 A process can hold one worker at a time, so start any further service with `worker=False`.
 """
 

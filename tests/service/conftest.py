@@ -1,1 +1,0 @@
-from tests.jobs.conftest import new_storage, postgres, redis, storage  # noqa: F401
