@@ -9,9 +9,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from app.answers.context import read_query
 from app.answers.extractive.quoting import quotation
 from app.answers.extractive.ranking import rank
-from app.answers.query import read_query
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings

@@ -3,7 +3,7 @@
 from datetime import date
 from statistics import mean, median
 
-from app.answers.draft import Dispute, Draft, voices
+from app.answers.draft import AnswerDraft, DraftDisagreement, independent_count
 from app.answers.schemas import Confidence, Factors, Level
 from app.sources.source import Source
 
@@ -26,7 +26,7 @@ def no_confidence(reason: str) -> Confidence:
     return Confidence(level="uncertain", score=0.0, reasons=[reason], factors=unknown)
 
 
-def weigh(draft: Draft, *, as_of: date, timely: bool) -> Confidence:
+def weigh(draft: AnswerDraft, *, as_of: date, timely: bool) -> Confidence:
     cited = tuple(dict.fromkeys(source for claim in draft.claims for source in claim.cited))
     parts = {
         "support": _support(draft),
@@ -52,15 +52,15 @@ def weigh(draft: Draft, *, as_of: date, timely: bool) -> Confidence:
     )
 
 
-def outdated_by(found: Dispute) -> date | None:
+def outdated_by(found: DraftDisagreement) -> date | None:
     """The date of a minority's source that is newer than every source of the consensus."""
-    leading, *others = ([source.published_at for source in side.cited] for side in found.sides)
+    leading, *others = ([source.published_at for source in side.cited] for side in found.positions)
     newest = max((day for days in others for day in days if day), default=None)
     behind = newest and all(day and day < newest for day in leading)
-    return newest if behind and found.sides[0].standing == "consensus" else None
+    return newest if behind and found.positions[0].standing == "consensus" else None
 
 
-def _support(draft: Draft) -> tuple[float | None, str]:
+def _support(draft: AnswerDraft) -> tuple[float | None, str]:
     checked = [claim for claim in draft.claims if claim.verdict != "unchecked"]
     if not checked:
         return None, "No claim could be checked against the text of a source."
@@ -71,13 +71,15 @@ def _support(draft: Draft) -> tuple[float | None, str]:
     return share, f"{supported} of {len(draft.claims)} claims are supported by a quote."
 
 
-def _confirmations(draft: Draft) -> int:
+def _confirmations(draft: AnswerDraft) -> int:
     """The independent sources of the direct answer, not those of some aside."""
-    leading = [found.sides[0].cited for found in draft.disputes] + [claim.cited for claim in draft.claims]
-    return voices(draft.agreeing or next(filter(None, leading), ()))
+    leading = [found.positions[0].cited for found in draft.disagreements] + [
+        claim.cited for claim in draft.claims
+    ]
+    return independent_count(draft.agreeing or next(filter(None, leading), ()))
 
 
-def _corroboration(draft: Draft) -> tuple[float | None, str]:
+def _corroboration(draft: AnswerDraft) -> tuple[float | None, str]:
     count = _confirmations(draft)
     value = _CORROBORATION[min(count, len(_CORROBORATION) - 1)]
     if count > 1:
@@ -106,25 +108,29 @@ def _recency(cited: tuple[Source, ...], as_of: date, timely: bool) -> tuple[floa
     ), f"The newest cited source is from {max(dates).isoformat()}."
 
 
-def _agreement(draft: Draft) -> tuple[float | None, str]:
-    if not draft.disputes:
+def _agreement(draft: AnswerDraft) -> tuple[float | None, str]:
+    if not draft.disagreements:
         checked = any(claim.verdict != "unchecked" for claim in draft.claims)
         return (1.0, "No disagreement between the sources was found.") if checked else (None, "")
-    counts = [[voices(side.cited) for side in found.sides] for found in draft.disputes]
+    counts = [[independent_count(side.cited) for side in found.positions] for found in draft.disagreements]
     closest = min(counts, key=lambda sides: max(sides) / max(1, sum(sides)))
     tally = " against ".join(str(count) for count in closest)
     return max(closest) / max(1, sum(closest)), f"The sources disagree, {tally}."
 
 
-def _caps(draft: Draft, timely: bool) -> list[tuple[float, str]]:
+def _caps(draft: AnswerDraft, timely: bool) -> list[tuple[float, str]]:
     """What no strength elsewhere can make up for. An empty reason is one that a factor has given."""
     verdicts = {claim.verdict for claim in draft.claims}
-    split = any(found.sides[0].standing == "split" for found in draft.disputes)
+    split = any(found.positions[0].standing == "split" for found in draft.disagreements)
     certainty = 1.0 if draft.certainty is None else draft.certainty
     caps = [
-        (bool(draft.disputes) or verdicts != {"supported"}, _BELOW_HIGH, ""),
+        (bool(draft.disagreements) or verdicts != {"supported"}, _BELOW_HIGH, ""),
         (split or "supported" not in verdicts or "contradicted" in verdicts, _BELOW_MEDIUM, ""),
-        (timely and any(map(outdated_by, draft.disputes)), _BELOW_MEDIUM, "A newer source says otherwise."),
+        (
+            timely and any(map(outdated_by, draft.disagreements)),
+            _BELOW_MEDIUM,
+            "A newer source says otherwise.",
+        ),
         (_LIKELY_ANSWER <= certainty < _CLEAR_ANSWER, _BELOW_HIGH, "No source answers the query squarely."),
         (certainty < _ENOUGH_ALONE and _confirmations(draft) < 2, _BELOW_MEDIUM, ""),
         (certainty < _LIKELY_ANSWER, _BELOW_MEDIUM, "The sources may speak of something near to the query."),

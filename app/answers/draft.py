@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from app.answers.schemas import Standing
 from app.grounding.checker import Finding
 from app.sources.source import Source
+from app.sources.units import Unit
 
 _INTRODUCTIONS = {"consensus": "The best-backed answer: ", "minority": "A minority view: "}
 
 
 @dataclass(frozen=True)
-class Side:
+class DraftPosition:
     claim: Finding
     standing: Standing
     seconds: tuple[Finding, ...] = ()  # quotations from sources that give the same answer in other words
@@ -22,16 +23,25 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Dispute:
+class DraftDisagreement:
     about: str
-    sides: tuple[Side, ...]
+    positions: tuple[DraftPosition, ...]
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """What the sources say on the query, before anything is written."""
+
+    units: list[Unit]  # those that bear on the query, the most relevant first
+    relevance: dict[str, float]  # from 0 to 1, by source id
+    disagreements: list[DraftDisagreement]  # each side is a quotation
 
 
 @dataclass
-class Draft:
+class AnswerDraft:
     pieces: list[str | Finding] = field(default_factory=list)  # with no Finding, there is no answer
     dropped: list[Finding] = field(default_factory=list)
-    disputes: list[Dispute] = field(default_factory=list)
+    disagreements: list[DraftDisagreement] = field(default_factory=list)
     related_queries: list[str] = field(default_factory=list)
     agreeing: tuple[Source, ...] = ()  # the cited sources that give the leading answer
     certainty: float | None = None  # the chance that the leading passage answers what was asked
@@ -41,29 +51,29 @@ class Draft:
         return [piece for piece in self.pieces if isinstance(piece, Finding)]
 
 
-def voices(sources: Sequence[Source]) -> int:
+def independent_count(sources: Sequence[Source]) -> int:
     """How many of them are independent."""
     return len({source.speaker for source in sources})
 
 
-def dispute(about: str, sides: Sequence[Sequence[Finding]]) -> Dispute:
+def disagreement_of(about: str, sides: Sequence[Sequence[Finding]]) -> DraftDisagreement:
     """Each side is a claim and its seconds. They are ordered by how many independent sources they have."""
-    counts = [voices([source for claim in side for source in claim.cited]) for side in sides]
+    counts = [independent_count([source for claim in side for source in claim.cited]) for side in sides]
     leading: Standing = "consensus" if counts.count(max(counts)) == 1 else "split"
     ranked = sorted(zip(counts, sides, strict=True), key=lambda pair: -pair[0])
-    return Dispute(
+    return DraftDisagreement(
         about,
         tuple(
-            Side(claim, leading if count == max(counts) else "minority", tuple(seconds))
+            DraftPosition(claim, leading if count == max(counts) else "minority", tuple(seconds))
             for count, (claim, *seconds) in ranked
         ),
     )
 
 
-def sides_text(found: Dispute, *, english: bool) -> list[str | Finding]:
+def positions_text(found: DraftDisagreement, *, english: bool) -> list[str | Finding]:
     """A paragraph for each side. In another language they stand without our English lead-ins."""
     pieces: list[str | Finding] = ["The sources disagree."] if english else []
-    for place, side in enumerate(found.sides):
+    for place, side in enumerate(found.positions):
         introduction = _INTRODUCTIONS.get(side.standing, "Another view: " if place else "One view: ")
         pieces += ["\n\n" if pieces else "", introduction if english else "", side.claim]
         pieces += [piece for second in side.seconds for piece in (" ", second)]

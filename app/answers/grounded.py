@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 
-from app.answers.draft import Draft
-from app.answers.survey import Survey
+from app.answers.context import AnswerContext
+from app.answers.draft import AnswerDraft
 from app.grounding.checker import Finding, Statement
 from app.grounding.claims import MarkedClaim, split_claims
 from app.run import Run
@@ -21,14 +21,14 @@ _SAME_MEANING = 0.85
 _SAME_WORDS = 0.6
 
 
-def as_written(survey: Survey, run: Run) -> Draft:
+def as_written(context: AnswerContext, run: Run) -> AnswerDraft:
     """The first text whole, and what later rounds add to it."""
-    texts, by_id = survey.grounded, {source.id: source for source in survey.sources}
-    draft = Draft(_anchored(texts[0], by_id))
+    texts, by_id = context.grounded, {source.id: source for source in context.sources}
+    draft = AnswerDraft(_anchored(texts[0], by_id))
     later = [piece for text in texts[1:] for piece in _anchored(text, by_id) if isinstance(piece, Finding)]
     separator = "\n\n"
     for claim in [claim for claim in later if claim.cited][:_MOST_CANDIDATES]:
-        if _is_new(claim.text, [earlier.text for earlier in draft.claims], survey, run):
+        if _is_new(claim.text, [earlier.text for earlier in draft.claims], context, run):
             draft.pieces += [separator, claim]
             separator = " "
     if later:
@@ -37,18 +37,18 @@ def as_written(survey: Survey, run: Run) -> Draft:
     return draft
 
 
-def add_checked(draft: Draft, survey: Survey, run: Run, *, flag: bool) -> None:
+def add_checked(draft: AnswerDraft, context: AnswerContext, run: Run, *, flag: bool) -> None:
     """Beside real sources, a provider's sentences are claims like any other."""
     claims = [
         piece
-        for text in survey.grounded
+        for text in context.grounded
         for piece in split_claims(text.text)
         if isinstance(piece, MarkedClaim)
     ]
-    findings = survey.checker.verify(
+    findings = context.checker.verify(
         [Statement(one.text, context=one.context, header=one.header) for one in claims[:_MOST_CANDIDATES]]
     )
-    relevance = run.judges.relevance([(survey.query.in_context, finding.text) for finding in findings])
+    relevance = run.judges.relevance([(context.query.in_context, finding.text) for finding in findings])
     answers = bool(draft.claims) or any(
         finding.verdict == "supported" and logit > 0
         for finding, logit in zip(findings, relevance, strict=True)
@@ -59,7 +59,7 @@ def add_checked(draft: Draft, survey: Survey, run: Run, *, flag: bool) -> None:
         said = [claim.text for claim in (*draft.claims, *added) if not claim.failed]
         if finding.failed:
             (added if flag and answers else draft.dropped).append(finding)
-        elif answers and len(added) < _MOST_ADDED and _is_new(finding.text, said, survey, run):
+        elif answers and len(added) < _MOST_ADDED and _is_new(finding.text, said, context, run):
             added.append(finding)
     for place, finding in enumerate(sorted(added, key=findings.index)):
         draft.pieces += [" " if place else "\n\n" if draft.pieces else "", finding]
@@ -68,11 +68,11 @@ def add_checked(draft: Draft, survey: Survey, run: Run, *, flag: bool) -> None:
         run.warn("grounded_text_shortened", detail, "/search_responses")
 
 
-def _is_new(sentence: str, said: list[str], survey: Survey, run: Run) -> bool:
-    own = keys_of(sentence) - keys_of(survey.query.text)
+def _is_new(sentence: str, said: list[str], context: AnswerContext, run: Run) -> bool:
+    own = keys_of(sentence) - keys_of(context.query.text)
     if len(own & keys_of(" ".join(said))) >= _SAME_WORDS * len(own):
         return False
-    if not survey.query.english or not said:
+    if not context.query.english or not said:
         return True
     ours, *theirs = run.judges.embed([sentence, *said])
     return all(ours @ vector < _SAME_MEANING for vector in theirs)

@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 from app.answers.pipeline import answer
 from app.answers.report import answer_report
 from app.answers.schemas import AnswerRequest, AnswerResult, SourceText
-from app.answers.service import sources_of_answer
 from app.checks.kind import CheckKind
-from app.errors import InvalidRequest
+from app.errors import Conflict, InvalidRequest, NotFound
 from app.grounding.citations import claim_events
 from app.grounding.schemas import CitedText, ClaimEvent
 from app.jobs.kind import Figures, JobKind, JobRef
+from app.jobs.store.queries import result_of
 from app.reports.blocks import Report
 from app.run import Run
 from app.settings import Settings
@@ -46,7 +46,7 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
 
     def resolve(self, session: Session, job: JobRef, request: AnswerRequest) -> AnswerState:
         earlier = request.previous_answer_id
-        inherited = [] if earlier is None else sources_of_answer(session, job.tenant, earlier)
+        inherited = [] if earlier is None else _sources_of_answer(session, job.tenant, earlier)
         return AnswerState(as_of=_day(request), inherited=inherited)
 
     async def run(self, request: AnswerRequest, state: AnswerState, run: Run) -> AnswerResult:
@@ -64,3 +64,14 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
 
 def _day(request: AnswerRequest) -> date:
     return request.as_of or datetime.now(UTC).date()
+
+
+def _sources_of_answer(session: Session, tenant: str, answer_id: str) -> list[SourceText]:
+    try:
+        result = result_of(session, tenant, answer_id, "answer")
+    except NotFound:
+        raise NotFound("`previous_answer_id` names no answer.") from None
+    if result is None:
+        detail = "The answer in `previous_answer_id` is still under way, or ended without a result."
+        raise Conflict(detail, code="no_result")
+    return [SourceText.model_validate(source) for source in result["sources"]]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from app.answers.survey import Survey
+from app.answers.context import AnswerContext
 from app.judges.panel import Judges
 from app.sources.planted import gives_orders
 from app.sources.units import Unit
@@ -22,12 +22,12 @@ _NOT_A_QUERY = re.compile(r"[<>\[\]{}|`]|://|www\.")
 
 
 def related_queries(
-    survey: Survey, ranked: Sequence[Unit], answer: str, written: list[str], judges: Judges
+    context: AnswerContext, ranked: Sequence[Unit], answer: str, written: list[str], judges: Judges
 ) -> list[str]:
     """`written` are a language model's. The sources' questions and titles fill in for too few."""
-    query = survey.query
+    query = context.query
     known = set(terms(f"{query.text} {answer}"))
-    found = [*(idea for text in survey.grounded for idea in text.queries), *_ideas(ranked[:_UNITS])]
+    found = [*(idea for text in context.grounded for idea in text.queries), *_ideas(ranked[:_UNITS])]
     fresh = [idea for idea in map(one_line, found) if len(idea.split()) <= 14 and set(terms(idea)) - known]
     distinct = {tuple(words(idea)): idea for idea in [query.text, *written, *fresh] if _is_query(idea)}
     ideas = [idea for key, idea in distinct.items() if key != tuple(words(query.text))][: 6 * _MOST]

@@ -57,14 +57,14 @@ _ONLY: dict[str, tuple[tuple[Any, ...], str]] = {
 }
 
 
-class _Part(Pasted):
+class _ContentPart(Pasted):
     type: str
     text: str = ""
 
 
 class _Message(Pasted):
     role: Annotated[Literal["system", "developer", "user", "assistant", "tool", "function"], AnySpelling]
-    content: str | list[_Part] = ""
+    content: str | list[_ContentPart] = ""
 
     @property
     def text(self) -> str:

@@ -4,12 +4,18 @@ import re
 from dataclasses import replace
 
 from app.answers.confidence import outdated_by
-from app.answers.draft import Dispute, Draft, dispute, sides_text, voices
+from app.answers.context import AnswerContext, Query
+from app.answers.draft import (
+    AnswerDraft,
+    DraftDisagreement,
+    Retrieval,
+    disagreement_of,
+    independent_count,
+    positions_text,
+)
 from app.answers.extractive.disagreements import answer_clusters
 from app.answers.extractive.quoting import entries_under, lead_in_of, length, listing, quotation
-from app.answers.extractive.ranking import Candidate, rank, sigmoid
-from app.answers.query import Query
-from app.answers.survey import Assessment, Survey
+from app.answers.extractive.ranking import RankedUnit, rank, sigmoid
 from app.grounding.checker import Finding, Statement
 from app.run import Run
 from app.sources.units import Unit
@@ -27,20 +33,20 @@ _PERIOD = re.compile(r"\b([a-z]{1,2}|(?=(?:19|20)\d\d\b))(\d{1,4})\b")
 _UNSURE = 0.4  # a certainty that gives low confidence
 
 
-class Extraction:
+class Extractor:
     """Making it blocks, while it ranks the units for each question of the query."""
 
-    def __init__(self, survey: Survey, run: Run) -> None:
-        self._parts = [_Part(question, survey, run) for question in survey.query.questions()]
+    def __init__(self, context: AnswerContext, run: Run) -> None:
+        self._parts = [_Question(question, context, run) for question in context.query.questions()]
         rankings = [part.ranking for part in self._parts]
         places = dict.fromkeys(
             place for each in zip(*(one.order for one in rankings), strict=True) for place in each
         )
         judged = sorted((logit, place) for each in rankings for place, logit in each.relevance.items())
-        self.assessment = Assessment(
-            units=[survey.units[place] for place in places],
-            relevance={survey.units[place].source.id: sigmoid(logit / 2) for logit, place in judged},
-            disputes=[part.dispute for part in self._parts if part.dispute],
+        self.retrieval = Retrieval(
+            units=[context.units[place] for place in places],
+            relevance={context.units[place].source.id: sigmoid(logit / 2) for logit, place in judged},
+            disagreements=[part.disagreement for part in self._parts if part.disagreement],
         )
         if not all(each.judged for each in rankings):
             detail = (
@@ -49,20 +55,20 @@ class Extraction:
             )
             run.warn_of_failure("language_not_read", detail)
 
-    def draft(self) -> Draft:
+    def draft(self) -> AnswerDraft:
         """A paragraph for each question. The whole is as certain, and as well confirmed, as the weakest."""
         drafts = [part.draft(brief=len(self._parts) > 1) for part in self._parts]
         answered = [draft for draft in drafts if draft.claims]
         if len(drafts) == 1 or not answered:
             return drafts[0]
-        whole = Draft(
-            disputes=self.assessment.disputes,
-            agreeing=min((draft.agreeing for draft in answered), key=voices),
+        whole = AnswerDraft(
+            disagreements=self.retrieval.disagreements,
+            agreeing=min((draft.agreeing for draft in answered), key=independent_count),
             certainty=min(draft.certainty or _UNSURE for draft in drafts),
         )
         for part, draft in zip(self._parts, drafts, strict=True):
             said = {claim.text for claim in whole.claims}
-            if draft.claims and not draft.disputes and all(claim.text in said for claim in draft.claims):
+            if draft.claims and not draft.disagreements and all(claim.text in said for claim in draft.claims):
                 continue
             asked = escape_markdown(one_line(part.query.text), starts_line=False)
             whole.pieces += ["\n\n" if whole.pieces else ""]
@@ -73,24 +79,26 @@ class Extraction:
         return whole
 
 
-class _Part:
+class _Question:
     """The answer to one question."""
 
-    def __init__(self, query: Query, survey: Survey, run: Run) -> None:
-        self._checker, self._index = survey.checker, survey.checker.index
+    def __init__(self, query: Query, context: AnswerContext, run: Run) -> None:
+        self._checker, self._index = context.checker, context.checker.index
         self.ranking = rank(query, self._index, run.judges)
         self.query = self.ranking.query
         answers = self.ranking.chance >= _ANSWERS_FROM and not self._asks_for_another_period()
         self._clusters = answer_clusters(self.ranking, run.judges) if answers else []
-        self.dispute: Dispute | None = None
+        self.disagreement: DraftDisagreement | None = None
         if len(self._clusters) > 1:
             sides = [self._side(cluster) for cluster in self._clusters]
-            self.dispute = dispute(query.text, sides)
+            self.disagreement = disagreement_of(query.text, sides)
 
-    def draft(self, *, brief: bool) -> Draft:
+    def draft(self, *, brief: bool) -> AnswerDraft:
         if not self._clusters:
-            return Draft()
-        draft = self._both_sides(self.dispute) if self.dispute else self._list() or self._best(brief)
+            return AnswerDraft()
+        draft = (
+            self._both_sides(self.disagreement) if self.disagreement else self._list() or self._best(brief)
+        )
         # The chance that there is an answer, and that it is the leading one.
         draft.certainty = self.ranking.chance * sum(each.share for each in self._clusters[0])
         if not self.ranking.judged:
@@ -108,16 +116,16 @@ class _Part:
                 return True
         return False
 
-    def _both_sides(self, found: Dispute) -> Draft:
-        pieces = sides_text(found, english=self.query.english)
+    def _both_sides(self, found: DraftDisagreement) -> AnswerDraft:
+        pieces = positions_text(found, english=self.query.english)
         if self.query.timely and (day := outdated_by(found)):
             pieces.append(f"\n\nThe newest source, from {day.isoformat()}, holds a minority view.")
-        return Draft(pieces, disputes=[found], agreeing=found.sides[0].cited)
+        return AnswerDraft(pieces, disagreements=[found], agreeing=found.positions[0].cited)
 
-    def _side(self, cluster: list[Candidate]) -> list[Finding]:
+    def _side(self, cluster: list[RankedUnit]) -> list[Finding]:
         """A quotation from each independent source that gives the answer, with its copies cited too."""
-        by_voice = {each.unit.source.speaker: each for each in reversed(cluster)}
-        members = [each for each in cluster if by_voice[each.unit.source.speaker] is each]
+        by_source = {each.unit.source.speaker: each for each in reversed(cluster)}
+        members = [each for each in cluster if by_source[each.unit.source.speaker] is each]
         claims: dict[str, Finding] = {}
         for each in members[: 1 + _MOST_SECONDS]:
             claim = self._quoted(each.unit)
@@ -125,10 +133,10 @@ class _Part:
             claims[claim.text] = _merged(same, claim) if same else claim
         return list(claims.values())
 
-    def _list(self) -> Draft | None:
+    def _list(self) -> AnswerDraft | None:
         """Steps, a list or code, if the query is about all of it rather than about one entry."""
         lead, units = self._clusters[0][0], self._index.units
-        members: dict[int, list[Candidate]] = {}
+        members: dict[int, list[RankedUnit]] = {}
         for each in self.ranking.candidates:
             if (place := lead_in_of(each.place, self._index)) is not None:
                 members.setdefault(place, []).append(each)
@@ -140,10 +148,10 @@ class _Part:
             if likely and not self._singles_out(best, units[place]):
                 before = [each for unit in units[best.place : place] for each in (self._quoted(unit), " ")]
                 pieces = listing(self._quoted(units[place]), entries_under(place, self._index))
-                return Draft([*before, *pieces], agreeing=(best.unit.source,))
+                return AnswerDraft([*before, *pieces], agreeing=(best.unit.source,))
         return None
 
-    def _singles_out(self, entry: Candidate, lead_in: Unit) -> bool:
+    def _singles_out(self, entry: RankedUnit, lead_in: Unit) -> bool:
         """Whether the entry has a word of the query that the rest of the list lacks."""
         if entry.unit.start <= lead_in.start or entry.unit.kind == "code":
             return False
@@ -152,15 +160,15 @@ class _Part:
             asked & self._keys(lead_in) or lead_in.text.endswith(":")
         )
 
-    def _best(self, brief: bool) -> Draft:
+    def _best(self, brief: bool) -> AnswerDraft:
         lead, *seconds = self._clusters[0]
         first = self._with_backers(self._quoted(lead.unit)) if seconds else self._quoted(lead.unit)
         claims = [*self._antecedent(lead), first]
         agreeing, chosen = list(first.cited), [lead]
         for each in () if brief else [*seconds, *self.ranking.candidates[1:]]:
             agrees = any(each is one for one in seconds)
-            confirms = agrees and voices(agreeing) < min(
-                1 + _MOST_SECONDS, voices([*agreeing, each.unit.source])
+            confirms = agrees and independent_count(agreeing) < min(
+                1 + _MOST_SECONDS, independent_count([*agreeing, each.unit.source])
             )
             if len(claims) == _MOST_CLAIMS or not (confirms or self._adds(each, lead, claims)):
                 continue
@@ -169,9 +177,11 @@ class _Part:
                 claims.append(claim)
                 chosen.append(each)
                 agreeing += claim.cited * agrees
-        return Draft([piece for claim in claims for piece in (" ", claim)][1:], agreeing=tuple(agreeing))
+        return AnswerDraft(
+            [piece for claim in claims for piece in (" ", claim)][1:], agreeing=tuple(agreeing)
+        )
 
-    def _adds(self, candidate: Candidate, lead: Candidate, claims: list[Finding]) -> bool:
+    def _adds(self, candidate: RankedUnit, lead: RankedUnit, claims: list[Finding]) -> bool:
         """Whether it is likely enough to be the answer, and is not said or cited already."""
         unit = candidate.unit
         # Another figure beside the likeliest one misleads, unless it is nearly as likely.
@@ -195,7 +205,7 @@ class _Part:
         """Those of the unit's text, or of another text in its language."""
         return keys_of(text or unit.text, self._index.languages[unit.source.id])
 
-    def _antecedent(self, lead: Candidate) -> list[Finding]:
+    def _antecedent(self, lead: RankedUnit) -> list[Finding]:
         """The sentence before it, if only that one names what the query asks about."""
         unit, before = lead.unit, self._index.units[lead.place - 1]
         if (

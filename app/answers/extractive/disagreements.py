@@ -1,6 +1,6 @@
 """Finds the sources that give the leading answer, and those that give another."""
 
-from app.answers.extractive.ranking import Candidate, Ranking
+from app.answers.extractive.ranking import RankedUnit, Ranking
 from app.errors import StartupError
 from app.judges.panel import Judges
 
@@ -14,7 +14,7 @@ _DENIES = 0.8
 _MOST_RIVALS = 2
 
 
-def answer_clusters(ranking: Ranking, judges: Judges) -> list[list[Candidate]]:
+def answer_clusters(ranking: Ranking, judges: Judges) -> list[list[RankedUnit]]:
     """The best candidate with those that agree with it, then a cluster for each answer that excludes it."""
     lead, *others = ranking.candidates
     heads = [lead]
@@ -41,11 +41,11 @@ def answer_clusters(ranking: Ranking, judges: Judges) -> list[list[Candidate]]:
     return clusters
 
 
-def _agree(a: Candidate, b: Candidate) -> bool:
+def _agree(a: RankedUnit, b: RankedUnit) -> bool:
     return bool(a.answer and b.answer and a.answer.agrees(b.answer))
 
 
-def _seconds(other: Candidate, head: Candidate) -> bool:
+def _seconds(other: RankedUnit, head: RankedUnit) -> bool:
     """The same figure is seldom read by chance. The same words must be read about as surely."""
     if not (other.answer and head.answer and _agree(other, head)):
         return False
@@ -53,19 +53,19 @@ def _seconds(other: Candidate, head: Candidate) -> bool:
     return exact or other.answer.margin >= min(_SECONDS_FROM, head.answer.margin - 2)
 
 
-def _has_answer(candidate: Candidate) -> bool:
+def _has_answer(candidate: RankedUnit) -> bool:
     return bool(candidate.answer and candidate.answer.margin >= _READ_FROM and candidate.answer.keys)
 
 
-def _same_page(a: Candidate, b: Candidate) -> bool:
+def _same_page(a: RankedUnit, b: RankedUnit) -> bool:
     return a.unit.source.page == b.unit.source.page
 
 
-def _strength(candidate: Candidate) -> float:
+def _strength(candidate: RankedUnit) -> float:
     return candidate.relevance + (candidate.answer.margin if candidate.answer else 0)
 
 
-def _is_rival(other: Candidate, lead: Candidate, everyone: list[Candidate]) -> bool:
+def _is_rival(other: RankedUnit, lead: RankedUnit, everyone: list[RankedUnit]) -> bool:
     """Whether it gives something else about as squarely, from a page that does not side with the leader."""
     if not (other.answer and lead.answer and _has_answer(other) and _has_answer(lead)) or _same_page(
         other, lead
@@ -79,13 +79,13 @@ def _is_rival(other: Candidate, lead: Candidate, everyone: list[Candidate]) -> b
     return squarely and other.answer.excludes(lead.answer) and not sides_with_lead
 
 
-def _may_deny(other: Candidate, lead: Candidate) -> bool:
+def _may_deny(other: RankedUnit, lead: RankedUnit) -> bool:
     """For an answer that is no few words, such as a yes, whole sentences have to be compared."""
     near = other.relevance >= max(0, lead.relevance - _DENIAL_WITHIN)
     return not _has_answer(lead) and near and not _same_page(other, lead)
 
 
-def _contradict(a: Candidate, b: Candidate, ranking: Ranking, judges: Judges) -> bool:
+def _contradict(a: RankedUnit, b: RankedUnit, ranking: Ranking, judges: Judges) -> bool:
     """Where the short answers differ, one direction is enough."""
     pairs = [(a.unit.statement, b.unit.text), (b.unit.statement, a.unit.text)]
     odds = (judges.entailment([pair], multilingual=ranking.model != "english")[0] for pair in pairs)

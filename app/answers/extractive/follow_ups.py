@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from app.answers.query import Query
+from app.answers.context import Query
 from app.errors import StartupError
 from app.judges.panel import Judges
 from app.text.terms import Term, placed_terms

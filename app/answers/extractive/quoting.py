@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 from textwrap import dedent
 
-from app.answers.query import Query
+from app.answers.context import Query
 from app.grounding.checker import Finding, Quote
 from app.grounding.index import Index
 from app.sources.units import Unit

@@ -11,9 +11,9 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from app.answers.context import Query
 from app.answers.extractive.follow_ups import rewrites
 from app.answers.extractive.short_answers import ShortAnswer, short_answer
-from app.answers.query import Query
 from app.errors import StartupError
 from app.grounding.index import Index
 from app.judges.panel import Judges
@@ -32,7 +32,7 @@ _LONGEST_QUERY = 1_000
 
 
 @dataclass(frozen=True)
-class Candidate:
+class RankedUnit:
     place: int  # in the index
     unit: Unit
     relevance: float  # a logit
@@ -44,7 +44,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Ranking:
     query: Query  # as it was read; a follow-up has been made to stand alone
-    candidates: list[Candidate]  # the best first
+    candidates: list[RankedUnit]  # the best first
     relevance: dict[int, float]  # by place, for all units that were judged; the best first
     order: list[int]  # the places of all units; the best first
     model: str  # which fitted weights apply
@@ -104,7 +104,7 @@ def rank(query: Query, index: Index, judges: Judges) -> Ranking:
     ]
     odds = np.exp([_weighed(row, model, "unit") for row in rows])
     candidates = [
-        Candidate(place, unit, relevance[place], answer, row, float(share))
+        RankedUnit(place, unit, relevance[place], answer, row, float(share))
         for place, unit, answer, row, share in zip(
             places, units, answers, rows, odds / odds.sum(), strict=True
         )
@@ -214,7 +214,7 @@ def _answer_features(answer: ShortAnswer | None, others: Sequence[ShortAnswer | 
 
 
 def _query_features(
-    query: Query, candidates: list[Candidate], logits: list[float], judges: Judges
+    query: Query, candidates: list[RankedUnit], logits: list[float], judges: Judges
 ) -> Features:
     """`candidates` and `logits` come in the order of their relevance."""
     best = candidates[0].relevance

@@ -8,14 +8,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from app.answers.draft import Draft, sides_text
-from app.answers.generated.checking import Checked, SentenceChecker, wording
-from app.answers.generated.disputes import find_disagreements, takes_a_side
-from app.answers.generated.evidence import Evidence
+from app.answers.context import AnswerContext
+from app.answers.draft import AnswerDraft, Retrieval, positions_text
+from app.answers.generated.checking import CheckedSentence, SentenceChecker, normalized
+from app.answers.generated.disagreements import find_disagreements, takes_a_side
+from app.answers.generated.passages import PromptPassages
 from app.answers.generated.prompting import repair_prompt, writing_prompt
 from app.answers.generated.replies import Corrections, WrittenClaim
-from app.answers.generated.streaming import MOST_CALLS, Reply, stream_claims
-from app.answers.survey import Assessment, Survey
+from app.answers.generated.streaming import MOST_CALLS, StreamedAnswer, stream_claims
 from app.grounding.checker import Finding
 from app.grounding.citations import claim_events, compose, findings_of
 from app.llm.interface import ModelError, Prompt, WriteWithoutModel
@@ -25,21 +25,21 @@ from app.text.plain import plain_text
 _MOST_SENTENCES = 40
 
 
-class Writing:
+class AnswerWriter:
     def __init__(
-        self, survey: Survey, assessment: Callable[[], Awaitable[Assessment]], run: Run, *, flag: bool
+        self, context: AnswerContext, retrieval: Callable[[], Awaitable[Retrieval]], run: Run, *, flag: bool
     ) -> None:
-        """Blocks. `assessment` may still be under way: the model need not wait for it."""
-        self._survey, self._assessment, self._run, self._flag = survey, assessment, run, flag
-        self._evidence = Evidence(survey.units)
-        self._checker = SentenceChecker(survey, self._evidence, run.judges)
-        self._earlier = {wording(each.text): each for each in findings_of(run.sent, survey.sources)}
-        self._checked: list[Checked] = []
+        """Blocks. `retrieval` may still be under way: the model need not wait for it."""
+        self._context, self._retrieval, self._run, self._flag = context, retrieval, run, flag
+        self._passages = PromptPassages(context.units)
+        self._checker = SentenceChecker(context, self._passages, run.judges)
+        self._earlier = {normalized(each.text): each for each in findings_of(run.sent, context.sources)}
+        self._checked: list[CheckedSentence] = []
         self._claims: asyncio.Queue[WrittenClaim] = asyncio.Queue()
-        self._draft = Draft()
+        self._draft = AnswerDraft()
         self._settled = 0  # how many of `_checked` have been sent or passed over
 
-    async def write(self) -> Draft:
+    async def write(self) -> AnswerDraft:
         """Raises WriteWithoutModel if the sources are to be quoted instead."""
         try:
             async with asyncio.TaskGroup() as tasks:
@@ -60,25 +60,25 @@ class Writing:
                 waiting = [new for each in waiting for new in repairs.get(each, [each])]
             else:
                 waiting += [new for each in failed for new in repairs.get(each, [each])]
-        if second_opinion := self._run.model_checker(self._survey.checker):
+        if second_opinion := self._run.model_checker(self._context.checker):
             findings = await second_opinion.review(
                 [each.statement for each in waiting],
                 [each.finding for each in waiting],
                 max_calls=int(calls_left > 0),
             )
             waiting = [replace(each, finding=new) for each, new in zip(waiting, findings, strict=True)]
-        return await asyncio.to_thread(self._finished, waiting, reply, await self._assessment())
+        return await asyncio.to_thread(self._finished, waiting, reply, await self._retrieval())
 
-    async def _reply(self) -> Reply:
+    async def _reply(self) -> StreamedAnswer:
         """The model's claims, each queued for its check. A resumed job goes on from what it has sent."""
         run = self._run
 
         async def as_it_stands() -> object:
             return reply and reply.model_dump(mode="json")
 
-        reply: Reply | None = None
+        reply: StreamedAnswer | None = None
         if run.sent and (kept := await run.step("reply", as_it_stands)):
-            reply = Reply.model_validate(kept)
+            reply = StreamedAnswer.model_validate(kept)
             run.cacheable = False
             for notice in reply.warnings:
                 run.warn(notice.code, notice.detail, notice.pointer)
@@ -94,60 +94,60 @@ class Writing:
         assert self._run.writer
         await self._claims.join()
         said = [each.sentence.text for each in self._checked if not each.finding.failed]
-        if not await asyncio.to_thread(self._evidence.fits, self._run.writer.context_tokens):
-            self._evidence.rank(await self._assessment())
-        return await asyncio.to_thread(writing_prompt, self._survey, self._evidence, said, self._run)
+        if not await asyncio.to_thread(self._passages.fits, self._run.writer.context_tokens):
+            self._passages.rank(await self._retrieval())
+        return await asyncio.to_thread(writing_prompt, self._context, self._passages, said, self._run)
 
     async def _check_claims(self) -> None:
         while True:
             claim = await self._claims.get()
             for sentence in await asyncio.to_thread(self._checker.split, claim):
-                if any(wording(sentence.text) == wording(each.sentence.text) for each in self._checked):
+                if any(normalized(sentence.text) == normalized(each.sentence.text) for each in self._checked):
                     continue
                 if len(self._checked) == _MOST_SENTENCES:
                     detail = f"Only the first {_MOST_SENTENCES} sentences that the model wrote were used."
                     self._run.warn("budget_spent", detail)
                     break
-                known = self._earlier.get(wording(sentence.text))
-                checked = await asyncio.to_thread(self._checker.check, sentence, self._context(), known)
+                known = self._earlier.get(normalized(sentence.text))
+                checked = await asyncio.to_thread(self._checker.check, sentence, self._kept(), known)
                 self._checked.append(checked)
                 await self._send_passed()
             self._claims.task_done()
 
-    def _context(self) -> list[Checked]:
+    def _kept(self) -> list[CheckedSentence]:
         """What the reader will have read, which is what "it" must be true of."""
         return [each for each in self._checked if self._flag or not each.finding.failed]
 
     async def _send_passed(self) -> None:
-        assessment = await self._assessment()
+        retrieval = await self._retrieval()
         for each in self._checked[self._settled :]:
             if len(self._draft.claims) < len(self._run.sent):
-                if wording(each.sentence.text) in self._earlier:
+                if normalized(each.sentence.text) in self._earlier:
                     event = self._run.sent[len(self._draft.claims)]
                     before = event.delta[: event.delta.rindex(event.text)]
-                    self._draft.pieces += [before, self._earlier[wording(event.text)]]
+                    self._draft.pieces += [before, self._earlier[normalized(event.text)]]
             elif self._flag or not each.finding.failed:
-                if await asyncio.to_thread(self._must_wait, each, assessment):
+                if await asyncio.to_thread(self._must_wait, each, retrieval):
                     return
                 self._append([each.finding], each.sentence.new_paragraph)
-                cited = compose(self._draft.pieces, self._survey.sources, assessment.relevance)
+                cited = compose(self._draft.pieces, self._context.sources, retrieval.relevance)
                 await self._run.send(claim_events(cited)[-1:])
             self._settled += 1
 
-    def _must_wait(self, each: Checked, assessment: Assessment) -> bool:
+    def _must_wait(self, each: CheckedSentence, retrieval: Retrieval) -> bool:
         return (
             each.finding.verdict not in ("supported", "unchecked")
             or bool(each.sentence.dispute)
-            or takes_a_side(each.finding, assessment.disputes)
-            or not (self._draft.claims or self._checker.is_on_topic(self._context()))
+            or takes_a_side(each.finding, retrieval.disagreements)
+            or not (self._draft.claims or self._checker.is_on_topic(self._kept()))
         )
 
-    async def _repairs(self, calls_left: int) -> dict[Checked, list[Checked]]:
+    async def _repairs(self, calls_left: int) -> dict[CheckedSentence, list[CheckedSentence]]:
         """What the model writes for each failed sentence. One that it withdraws or skips has no entry."""
         run = self._run
         assert run.writer
         budget = run.writer.context_tokens
-        prompt = await asyncio.to_thread(repair_prompt, self._survey, self._checked, self._evidence, budget)
+        prompt = await asyncio.to_thread(repair_prompt, self._context, self._checked, self._passages, budget)
         if prompt is None or calls_left < 1:
             run.warn("repair_skipped", "There was no room, or no call left, to send the failed claims back.")
             return {}
@@ -158,23 +158,25 @@ class Writing:
             return {}
         return await asyncio.to_thread(self._checked_repairs, corrections)
 
-    def _checked_repairs(self, corrections: Corrections) -> dict[Checked, list[Checked]]:
+    def _checked_repairs(self, corrections: Corrections) -> dict[CheckedSentence, list[CheckedSentence]]:
         by_place = {correction.number - 1: correction for correction in corrections.claims}
-        repairs: dict[Checked, list[Checked]] = {}
-        context, room = self._context(), _MOST_SENTENCES
+        repairs: dict[CheckedSentence, list[CheckedSentence]] = {}
+        kept, room = self._kept(), _MOST_SENTENCES
         for place, old in enumerate(self._checked):
             if not old.finding.failed or place not in by_place:
                 continue
             for sentence in self._checker.split(by_place[place])[:room]:
                 opens = self._flag and old.sentence.new_paragraph and old not in repairs
                 sentence = replace(sentence, dispute=old.sentence.dispute, new_paragraph=opens)
-                new = self._checker.check(sentence, context[:place] if self._flag else context)
+                new = self._checker.check(sentence, kept[:place] if self._flag else kept)
                 repairs.setdefault(old, []).append(new)
-                context += [] if self._flag or new.finding.failed else [new]
+                kept += [] if self._flag or new.finding.failed else [new]
                 room -= 1
         return repairs
 
-    def _finished(self, waiting: list[Checked], reply: Reply, assessment: Assessment) -> Draft:
+    def _finished(
+        self, waiting: list[CheckedSentence], reply: StreamedAnswer, retrieval: Retrieval
+    ) -> AnswerDraft:
         draft = self._draft
         if not draft.claims and (
             (reply.claims and not self._checked) or not self._checker.is_on_topic(waiting)
@@ -182,34 +184,34 @@ class Writing:
             detail = "Nothing that held of the model's answer is about the query, so it was not used."
             self._run.warn("written_answer_failed", detail)
             raise WriteWithoutModel(detail)
-        self._lay_out(waiting, assessment)
+        self._lay_out(waiting, retrieval)
         draft.related_queries = self._checker.cleaner.queries(reply.related_queries)
         if self._checker.cleaner.removed_links:
             self._run.warn("link_removed", "The model wrote links of its own. They were removed.")
         return draft
 
-    def _lay_out(self, waiting: list[Checked], assessment: Assessment) -> None:
-        draft, english = self._draft, self._survey.query.english
+    def _lay_out(self, waiting: list[CheckedSentence], retrieval: Retrieval) -> None:
+        draft, english = self._draft, self._context.query.english
         answers = bool(draft.claims) or any(not each.finding.failed for each in waiting)
-        found = find_disagreements(assessment.disputes, waiting, self._run.judges) if answers else []
-        draft.disputes = [each.dispute for each in found]
-        said = {wording(claim.text) for claim in draft.claims}
+        found = find_disagreements(retrieval.disagreements, waiting, self._run.judges) if answers else []
+        draft.disagreements = [each.disagreement for each in found]
+        said = {normalized(claim.text) for claim in draft.claims}
         after_sides = False
         for each in waiting:
             if taken := next((one for one in found if each in one.sentences), None):
                 if each is min(taken.sentences, key=waiting.index):
-                    self._append(sides_text(taken.dispute, english=english), True)
+                    self._append(positions_text(taken.disagreement, english=english), True)
                     after_sides = True
-            elif wording(each.finding.text) not in said:
+            elif normalized(each.finding.text) not in said:
                 if each.finding.failed and not self._flag:
                     draft.dropped.append(each.finding)
                 else:
                     self._append([each.finding], after_sides or each.sentence.new_paragraph)
                     after_sides = False
-            said.add(wording(each.finding.text))
+            said.add(normalized(each.finding.text))
         for one in found:
             if not one.sentences:
-                self._append(sides_text(one.dispute, english=english), True)
+                self._append(positions_text(one.disagreement, english=english), True)
 
     def _append(self, pieces: Sequence[str | Finding], new_paragraph: bool) -> None:
         gap = "\n\n" if new_paragraph else " "

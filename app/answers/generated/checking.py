@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from app.answers.context import AnswerContext
 from app.answers.generated.cleaning import LINK_REMOVED, Cleaner
-from app.answers.generated.evidence import Evidence
+from app.answers.generated.passages import PromptPassages
 from app.answers.generated.replies import WrittenClaim
-from app.answers.survey import Survey
 from app.grounding.checker import Finding, Quote, Statement
 from app.grounding.guards import missing_figures
 from app.judges.panel import Judges
@@ -27,7 +27,7 @@ _STOPS = re.compile(r"""[.!?…:。！？؟।]["'”’»」)]*$""")
 
 
 @dataclass(frozen=True)
-class Sentence:
+class WrittenSentence:
     text: str  # cleaned, but not yet escaped
     units: tuple[Unit, ...] = ()  # those that the model cited
     dispute: str = ""
@@ -35,13 +35,13 @@ class Sentence:
 
 
 @dataclass(frozen=True, eq=False)
-class Checked:
-    sentence: Sentence
+class CheckedSentence:
+    sentence: WrittenSentence
     statement: Statement
     finding: Finding
 
 
-def wording(text: str) -> str:
+def normalized(text: str) -> str:
     """The same for two sentences that differ only in case, punctuation or escapes."""
     return " ".join(words(text))
 
@@ -49,43 +49,45 @@ def wording(text: str) -> str:
 class SentenceChecker:
     """Every method blocks."""
 
-    def __init__(self, survey: Survey, evidence: Evidence, judges: Judges) -> None:
-        self.cleaner = Cleaner(survey.units)
-        self._survey, self._evidence, self._judges = survey, evidence, judges
-        self._saw_orders = cache(lambda: any(gives_orders(source.text) for source in survey.sources))
+    def __init__(self, context: AnswerContext, passages: PromptPassages, judges: Judges) -> None:
+        self.cleaner = Cleaner(context.units)
+        self._context, self._passages, self._judges = context, passages, judges
+        self._saw_injection = cache(lambda: any(gives_orders(source.text) for source in context.sources))
 
-    def split(self, claim: WrittenClaim) -> list[Sentence]:
+    def split(self, claim: WrittenClaim) -> list[WrittenSentence]:
         """Its sentences, so that a true one cannot carry a false one through the check."""
-        units = tuple(self._evidence.cited_by(claim)[:_MOST_CITED])
+        units = tuple(self._passages.cited_by(claim)[:_MOST_CITED])
         about = self.cleaner.clean(claim.dispute)
         texts = [text for text in sentences(self.cleaner.clean(claim.text)) if words(text)]
         return [
-            Sentence(_finished(text), units, about, claim.new_paragraph and not place)
+            WrittenSentence(_finished(text), units, about, claim.new_paragraph and not place)
             for place, text in enumerate(texts)
         ]
 
-    def check(self, sentence: Sentence, before: Sequence[Checked], known: Finding | None = None) -> Checked:
+    def check(
+        self, sentence: WrittenSentence, before: Sequence[CheckedSentence], known: Finding | None = None
+    ) -> CheckedSentence:
         """The sentence as it reads after those `before` it. `known` is the finding of an earlier attempt."""
         cited = tuple({unit.source.id: unit.source for unit in sentence.units}.values())
-        context = tuple(each.statement.text for each in reversed(before[-3:]))
-        statement = Statement(escape_around_code(sentence.text), cited, context)
-        finding = known or self._guarded(sentence, *self._survey.checker.verify([statement]))
-        return Checked(sentence, statement, finding)
+        previous = tuple(each.statement.text for each in reversed(before[-3:]))
+        statement = Statement(escape_around_code(sentence.text), cited, previous)
+        finding = known or self._guarded(sentence, *self._context.checker.verify([statement]))
+        return CheckedSentence(sentence, statement, finding)
 
-    def is_on_topic(self, checked: Sequence[Checked]) -> bool:
+    def is_on_topic(self, checked: Sequence[CheckedSentence]) -> bool:
         """False for true sentences about something else. A terse answer is known by its evidence."""
         held = [each.finding for each in checked if not each.finding.failed]
         text = " ".join(claim.text for claim in held)
-        if not held or not (self._survey.query.english and is_english(text)):
+        if not held or not (self._context.query.english and is_english(text)):
             return True
         quotes = [quote for claim in held for quote in claim.quotes][:_MOST_QUOTES]
         texts = [text, *(f"{quote.source.title or ''} {quote.text}" for quote in quotes)]
-        query = self._survey.query.in_context
+        query = self._context.query.in_context
         return any(self._judges.relevance([(query, each)])[0] >= _OFF_TOPIC for each in texts)
 
-    def _guarded(self, sentence: Sentence, finding: Finding) -> Finding:
+    def _guarded(self, sentence: WrittenSentence, finding: Finding) -> Finding:
         """The finding after the rules that a model's sentence must keep, whatever the judges think of it."""
-        english = self._survey.query.english
+        english = self._context.query.english
         if finding.failed:
             return replace(finding, cited=())
         if LINK_REMOVED in sentence.text:
@@ -99,20 +101,20 @@ class SentenceChecker:
         if finding.verdict == "unchecked":
             return self._unread(sentence, finding)
         # Where sources try to steer the model, its second opinion is worth nothing.
-        if finding.verdict == "uncertain" and self._saw_orders():
+        if finding.verdict == "uncertain" and self._saw_injection():
             return replace(finding, verdict="unsupported", cited=(), quotes=(), closest=finding.quotes)
         quoted = {quote.source.id: quote.source for quote in finding.quotes}
         cited = tuple(one for one in finding.cited if one.id in quoted) or tuple(quoted.values())[:1]
         return replace(finding, cited=cited)
 
-    def _unread(self, sentence: Sentence, finding: Finding) -> Finding:
+    def _unread(self, sentence: WrittenSentence, finding: Finding) -> Finding:
         """With no judge for its language, it needs a real passage that has its figures."""
         language = language_of(sentence.text)
-        if self._survey.query.english and language != "en":
+        if self._context.query.english and language != "en":
             return _rejected(finding, "It is not in the language of the query.")
         if not sentence.units:
             return _rejected(finding, "It cites no passage that says this.")
-        if missing_figures(sentence.text, language, sentence.units, self._survey.checker.index.languages):
+        if missing_figures(sentence.text, language, sentence.units, self._context.checker.index.languages):
             return _rejected(finding, "It has a figure that its passages lack.")
         return replace(finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.units))
 

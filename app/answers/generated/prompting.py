@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from app.answers.generated.checking import Checked
-from app.answers.generated.evidence import Evidence
+from app.answers.context import AnswerContext
+from app.answers.generated.checking import CheckedSentence
+from app.answers.generated.passages import PromptPassages
 from app.answers.generated.replies import answer_schema, corrections_schema
-from app.answers.survey import Survey
 from app.llm.interface import Prompt, Turn, WriteWithoutModel
 from app.llm.prompting import estimate_tokens, fit, render_prompt
 from app.run import Run
@@ -19,41 +19,41 @@ _LEADS_SHARE, _HISTORY_SHARE = 0.1, 0.25  # of the context
 _NAMED_SOURCES = 20
 
 
-def writing_prompt(survey: Survey, evidence: Evidence, said: Sequence[str], run: Run) -> Prompt:
+def writing_prompt(context: AnswerContext, passages: PromptPassages, said: Sequence[str], run: Run) -> Prompt:
     """`said` are the sentences that the model is to go on from."""
     assert run.writer
     budget = run.writer.context_tokens
     proposed = [
-        one_line(lead) for text in survey.grounded for lead in sentences(text.text) if not gives_orders(lead)
+        one_line(lead) for text in context.grounded for lead in sentences(text.text) if not gives_orders(lead)
     ]
     leads, unshown = fit(proposed, int(budget * _LEADS_SHARE), str)
-    history = _latest(survey.history, budget)
+    history = _latest(context.history, budget)
     system = render_prompt(_PACKAGE, "write.jinja", most_claims=_MOST_CLAIMS, history=history)
 
-    def prompt_with(passages: str) -> Prompt:
-        values = {"query": survey.query.text, "passages": passages, "leads": leads, "said": said}
+    def prompt_with(listing: str) -> Prompt:
+        values = {"query": context.query.text, "passages": listing, "leads": leads, "said": said}
         user = render_prompt(_PACKAGE, "write_input.jinja", history=_transcript(history), **values)
         return Prompt("write", system, user, answer_schema(_MOST_CLAIMS))
 
-    prompt, shown = evidence.fill(prompt_with, budget)
+    prompt, shown = passages.fill(prompt_with, budget)
     if not shown:
         detail = (
             f"`max_context_tokens` ({budget:,}) leaves no room for a passage, so no model wrote the answer."
         )
         run.warn("context_pruned", detail, "/max_context_tokens")
         raise WriteWithoutModel(detail)
-    if len(shown) < len(evidence.keys):
-        run.warn("context_pruned", _left_out(evidence, set(shown), budget), "/max_context_tokens")
+    if len(shown) < len(passages.keys):
+        run.warn("context_pruned", _left_out(passages, set(shown), budget), "/max_context_tokens")
     if unshown:
         detail = f"The model was not shown {len(unshown)} sentences of the grounded responses."
         run.warn("context_pruned", detail, "/search_responses")
-    if history != survey.history:
+    if history != context.history:
         run.warn("context_pruned", "The model was shown only the end of the conversation.", "/history")
     return prompt
 
 
 def repair_prompt(
-    survey: Survey, checked: Sequence[Checked], evidence: Evidence, budget: int
+    context: AnswerContext, checked: Sequence[CheckedSentence], passages: PromptPassages, budget: int
 ) -> Prompt | None:
     """None when no passage fits beside the draft."""
     failed = [each for each in checked if each.finding.failed]
@@ -63,21 +63,21 @@ def repair_prompt(
     )
     system = render_prompt(_PACKAGE, "repair.jinja")
     values = {
-        "query": survey.query.text,
+        "query": context.query.text,
         "draft": draft,
-        "history": _transcript(_latest(survey.history, budget)),
+        "history": _transcript(_latest(context.history, budget)),
     }
 
-    def prompt_with(passages: str) -> Prompt:
-        user = render_prompt(_PACKAGE, "repair_input.jinja", passages=passages, **values)
+    def prompt_with(listing: str) -> Prompt:
+        user = render_prompt(_PACKAGE, "repair_input.jinja", passages=listing, **values)
         return Prompt("repair", system, user, corrections_schema(len(failed)))
 
     concerned = [
         key
         for each in failed
-        for key in evidence.keys_of([*each.finding.quotes, *each.finding.closest, *each.sentence.units])
+        for key in passages.keys_of([*each.finding.quotes, *each.finding.closest, *each.sentence.units])
     ]
-    prompt, shown = evidence.fill(prompt_with, budget, first=concerned)
+    prompt, shown = passages.fill(prompt_with, budget, first=concerned)
     return prompt if shown else None
 
 
@@ -99,9 +99,9 @@ def _transcript(history: Sequence[Turn]) -> str:
     return "\n".join(f"{turn.role}: {one_line(turn.content)}" for turn in history)
 
 
-def _left_out(evidence: Evidence, shown: set[str], budget: int) -> str:
-    keys = evidence.keys
-    ids = list(dict.fromkeys(evidence.source_of(key).id for key in keys if key not in shown))
+def _left_out(passages: PromptPassages, shown: set[str], budget: int) -> str:
+    keys = passages.keys
+    ids = list(dict.fromkeys(passages.source_of(key).id for key in keys if key not in shown))
     named = ", ".join(ids[:_NAMED_SOURCES]) + (
         f" and {len(ids) - _NAMED_SOURCES} more" if ids[_NAMED_SOURCES:] else ""
     )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
+from app.answers.draft import Retrieval
 from app.answers.generated.replies import WrittenClaim
-from app.answers.survey import Assessment
 from app.grounding.checker import Quote
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens
@@ -22,44 +22,44 @@ _TITLE_CHARACTERS = 200
 _SURELY_FITS = 0.5  # of the context; the rest is for the instructions and the conversation
 
 
-class Evidence:
+class PromptPassages:
     """A passage is a unit or, in a table, the cells of one row. Making it blocks."""
 
     def __init__(self, units: Sequence[Unit]) -> None:
-        self._passages: dict[str, list[Unit]] = {}
+        self._units: dict[str, list[Unit]] = {}
         self._keys: dict[tuple[str, int], str] = {}
         for place, cells in groupby(units, lambda unit: (unit.source.id, unit.start)):
             preemption_point()
             # Unlike a running number, a key cannot be guessed or be confused with a source's own footnote.
             digest = hashlib.sha256("{} {}".format(*place).encode()).hexdigest()
-            key = next(key for length in range(3, 65) if (key := f"k{digest[:length]}") not in self._passages)
-            self._passages[key], self._keys[place] = list(cells), key
-        self.keys = list(self._passages)  # the most relevant first, once `rank` has been called
+            key = next(key for length in range(3, 65) if (key := f"k{digest[:length]}") not in self._units)
+            self._units[key], self._keys[place] = list(cells), key
+        self.keys = list(self._units)  # the most relevant first, once `rank` has been called
 
     def fits(self, budget: int) -> bool:
         """Whether all of it can be shown, so that its order does not matter."""
         return len(self.keys) < budget and estimate_tokens(self._listing(self.keys)) < _SURELY_FITS * budget
 
-    def rank(self, assessment: Assessment) -> None:
+    def rank(self, retrieval: Retrieval) -> None:
         """However little fits, each side of a disagreement is shown."""
-        sides = [side.claim.quotes[0] for found in assessment.disputes for side in found.sides]
-        self.keys = list(dict.fromkeys([*self.keys_of([*sides, *assessment.units]), *self.keys]))
+        sides = [side.claim.quotes[0] for found in retrieval.disagreements for side in found.positions]
+        self.keys = list(dict.fromkeys([*self.keys_of([*sides, *retrieval.units]), *self.keys]))
 
     def keys_of(self, quotes: Iterable[Quote | Unit]) -> list[str]:
         return [key for quote in quotes if (key := self._keys.get((quote.source.id, quote.start)))]
 
     def source_of(self, key: str) -> Source:
-        return self._passages[key][0].source
+        return self._units[key][0].source
 
     def cited_by(self, claim: WrittenClaim) -> list[Unit]:
         """The units that its keys name or, when it has no real key, the first that holds its quote."""
         named = dict.fromkeys(name for key in claim.keys for name in re.findall(r"\w+", key.lower()))
-        if keyed := [self._passages[name][0] for name in named if name in self._passages]:
+        if keyed := [self._units[name][0] for name in named if name in self._units]:
             return keyed
         quote = words(claim.quote)
         if len(quote) < _FEWEST_QUOTED_WORDS:
             return []
-        units = (unit for key in self.keys[:1_000] for unit in self._passages[key])
+        units = (unit for key in self.keys[:1_000] for unit in self._units[key])
         return next(([unit] for unit in units if " ".join(quote) in " ".join(words(unit.text))), [])
 
     def fill(
@@ -79,10 +79,8 @@ class Evidence:
         order = {id_: at for at, id_ in enumerate(dict.fromkeys(self.source_of(key).id for key in shown))}
         lines: list[str] = []
         source, headings = None, ""
-        for key in sorted(
-            shown, key=lambda key: (order[self.source_of(key).id], self._passages[key][0].start)
-        ):
-            unit = self._passages[key][0]
+        for key in sorted(shown, key=lambda key: (order[self.source_of(key).id], self._units[key][0].start)):
+            unit = self._units[key][0]
             if unit.source is not source:
                 source, headings = unit.source, ""
                 lines.append(_heading(source))
@@ -95,7 +93,7 @@ class Evidence:
         return "\n".join(lines).strip()
 
     def _line(self, key: str) -> str:
-        units = self._passages[key]
+        units = self._units[key]
         row = units[0].context[-1:] if _is_cell(units[0]) else ()
         return f"{key}: {one_line('; '.join([*row, *(unit.text for unit in units)]))}"
 

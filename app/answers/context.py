@@ -1,10 +1,13 @@
-"""A query, with the turns before it that may give it its meaning."""
+"""What an answer is made from: the query, the conversation before it, and the indexed sources."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from app.grounding.local import LocalChecker
 from app.llm.interface import Turn
+from app.sources.source import GroundedText, Source
+from app.sources.units import Unit
 from app.text.language import language_of
 
 _TIMELY = re.compile(
@@ -42,6 +45,19 @@ class Query:
             return [self]
         first, *later = (f"{text[0].upper()}{text[1:].rstrip('?')}?" for text in (first, *later))
         return [replace(self, text=first), *(Query(text, self.language, (first,)) for text in later)]
+
+
+@dataclass(frozen=True)
+class AnswerContext:
+    query: Query
+    history: tuple[Turn, ...]
+    sources: list[Source]
+    grounded: list[GroundedText]
+    checker: LocalChecker  # has the sources indexed already
+
+    @property
+    def units(self) -> Sequence[Unit]:
+        return self.checker.index.units
 
 
 def read_query(text: str, history: Sequence[Turn] = ()) -> Query:
