@@ -53,7 +53,7 @@ class AnswerDraft:
 
 def independent_count(sources: Sequence[Source]) -> int:
     """How many of them are independent."""
-    return len({source.speaker for source in sources})
+    return len({source.independent_id for source in sources})
 
 
 def disagreement_of(about: str, sides: Sequence[Sequence[Finding]]) -> DraftDisagreement:

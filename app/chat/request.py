@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app.errors import InvalidRequest
 from app.jobs.intake import parse
-from app.sources.readers.response import read_response
+from app.sources.search.response import read_response
 from app.wire import AnySpelling, Pasted, json_pointer
 
 DEFAULT_MODEL = "synthesis"

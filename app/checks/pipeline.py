@@ -18,7 +18,7 @@ from app.llm.setup import choose_judge
 from app.run import Run
 from app.settings import Settings
 from app.sources import collect
-from app.sources.displayed import Displayed
+from app.sources.cleaning.characters import Displayed
 from app.sources.source import Source
 from app.text.sentences import Span
 from app.wire import enforce_limit

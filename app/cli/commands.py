@@ -216,7 +216,7 @@ def evaluate(
     defaults = {name: value for name, value in given.items() if value is not None}
     evaluation.evaluate(
         file,
-        evaluation.Options(min_support, max_false_pass, defaults, format, junit, server, fresh=not cache),
+        evaluation.EvalOptions(min_support, max_false_pass, defaults, format, junit, server, fresh=not cache),
     )
 
 

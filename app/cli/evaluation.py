@@ -42,7 +42,7 @@ _LOG_EVERY_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Options:
+class EvalOptions:
     min_support: float
     max_false_pass: float
     defaults: dict[str, Any]  # for the fields that a row does not set
@@ -52,7 +52,7 @@ class Options:
     fresh: bool
 
 
-def evaluate(file: str, options: Options) -> None:
+def evaluate(file: str, options: EvalOptions) -> None:
     name = "standard input" if file == "-" else Path(file).name
     tally = Tally(options.min_support, options.max_false_pass)
     with ExitStack() as stack:
@@ -114,7 +114,7 @@ def _created(junit: Path, data_set: Path) -> IO[bytes]:
         raise Stop(Exit.BAD_INPUT, f"--junit {junit}: {error.strerror}.") from None
 
 
-async def _run(path: Path, total: int, options: Options, add: Callable[[RowResult], None]) -> None:
+async def _run(path: Path, total: int, options: EvalOptions, add: Callable[[RowResult], None]) -> None:
     cache_file = user_cache_path("synthesis") / "eval" / "results.db"
     async with _here() if options.server is None else _on_server(options.server) as backend:
         with (

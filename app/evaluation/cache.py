@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.evaluation.schemas import Checked
+from app.evaluation.schemas import CheckOutcome
 
 _KEPT_SECONDS = 7 * 86_400
 _SCHEMA = """
@@ -28,14 +28,14 @@ class ResultCache:
             self._connection.executescript(_SCHEMA)
             self._connection.execute("DELETE FROM results WHERE kept_at < ?", [time.time() - _KEPT_SECONDS])
 
-    def get(self, key: str) -> Checked | None:
+    def get(self, key: str) -> CheckOutcome | None:
         with self._or_closed():
             query = "SELECT result FROM results WHERE key = ? AND kept_at >= ?"
             if self._connection and (found := self._connection.execute(query, [key, self._since]).fetchone()):
-                return Checked.model_validate_json(found[0])
+                return CheckOutcome.model_validate_json(found[0])
         return None
 
-    def put(self, key: str, checked: Checked) -> None:
+    def put(self, key: str, checked: CheckOutcome) -> None:
         with self._or_closed():
             if self._connection:
                 values = [key, time.time(), checked.model_dump_json()]

@@ -6,7 +6,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 from app.evaluation.report import percent
-from app.evaluation.schemas import CheckedClaim, RowResult, Summary
+from app.evaluation.schemas import CheckedClaim, EvalSummary, RowResult
 from app.text.escape import one_line, printable_json
 
 
@@ -20,7 +20,7 @@ def add_junit_case(spool: IO[bytes], suite: str, row: RowResult, *, failed: bool
     spool.write(ElementTree.tostring(case, encoding="utf-8") + b"\n")
 
 
-def write_junit(out: IO[bytes], spool: IO[bytes], suite: str, summary: Summary) -> None:
+def write_junit(out: IO[bytes], spool: IO[bytes], suite: str, summary: EvalSummary) -> None:
     counts = {"tests": summary.row_count, "failures": summary.failed_rows, "errors": summary.bad_rows}
     root = ElementTree.Element("testsuites", {name: str(count) for name, count in counts.items()})
     element = ElementTree.SubElement(root, "testsuite", root.attrib, name=_xml_line(suite), skipped="0")
@@ -37,7 +37,7 @@ def add_json_row(spool: IO[bytes], row: RowResult, *, failed: bool) -> None:
     spool.write((b",\n    " if spool.tell() else b"\n    ") + text.encode())
 
 
-def write_json(out: IO[bytes], spool: IO[bytes], summary: Summary) -> None:
+def write_json(out: IO[bytes], spool: IO[bytes], summary: EvalSummary) -> None:
     document = printable_json(summary.model_dump(mode="json") | {"rows": []}) + "\n"
     _write_around(out, document.encode(), b"]", spool)
 

@@ -58,7 +58,7 @@ def _parsed(line: int, text: str) -> Record:
 
 
 def _json_values(file: TextIO) -> Iterator[Record]:
-    """The items of an array, or one object after another. Each is cut out first, so a bad one spoils no other."""
+    """The items of an array, or one object after another. A bad one spoils no other."""
     buffer, start, position, line, depth, in_array = "", 0, 0, 1, 0, False
     while True:
         token = _TOKEN.search(buffer, position)

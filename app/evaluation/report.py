@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from app.evaluation.plots import curve_plot, score_plot
-from app.evaluation.schemas import ErrorRates, Rate, RowResult, Summary
+from app.evaluation.schemas import ErrorRates, EvalSummary, Rate, RowResult
 from app.evaluation.tally import Tally
 from app.feedback.schemas import Calibration
 from app.grounding.report import listed, marked_claim, verdict_tag
@@ -36,7 +36,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def why_it_fails(summary: Summary) -> list[str]:
+def why_it_fails(summary: EvalSummary) -> list[str]:
     causes = []
     if summary.support is not None and summary.support < summary.min_support:
         supported = (
@@ -48,7 +48,7 @@ def why_it_fails(summary: Summary) -> list[str]:
     return causes
 
 
-def _figures(summary: Summary, tally: Tally) -> list[Block]:
+def _figures(summary: EvalSummary, tally: Tally) -> list[Block]:
     badge = (
         Badge("Passed", "good") if summary.passed else Badge("Failed", "bad", " ".join(why_it_fails(summary)))
     )

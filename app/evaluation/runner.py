@@ -9,7 +9,7 @@ from typing import Any
 from app.errors import InvalidRequest, TooLarge
 from app.evaluation.cache import ResultCache
 from app.evaluation.rows import Row
-from app.evaluation.schemas import Checked, RowResult
+from app.evaluation.schemas import CheckOutcome, RowResult
 from app.jobs.digests import digest
 from app.text.unstorable import replace_unstorable
 
@@ -29,7 +29,7 @@ class Backend:
 class Runner:
     def __init__(self, backend: Backend, cache: ResultCache, defaults: dict[str, Any]) -> None:
         self._backend, self._cache, self._defaults = backend, cache, defaults
-        self._running: dict[str, asyncio.Task[Checked]] = {}
+        self._running: dict[str, asyncio.Task[CheckOutcome]] = {}
         self.reused = 0
 
     async def results(self, rows: Iterable[Row]) -> AsyncGenerator[RowResult]:
@@ -48,15 +48,15 @@ class Runner:
 
     async def _result(self, row: Row) -> RowResult:
         try:
-            checked = Checked(error=row.error) if row.error else await self._of_row(row)
+            checked = CheckOutcome(error=row.error) if row.error else await self._of_row(row)
         except InvalidRequest as refusal:
-            checked = Checked(error="; ".join(_in_columns(*fault, row) for fault in refusal.faults[:3]))
+            checked = CheckOutcome(error="; ".join(_in_columns(*fault, row) for fault in refusal.faults[:3]))
         except TooLarge as refusal:
-            checked = Checked(error=refusal.detail)
+            checked = CheckOutcome(error=refusal.detail)
         name, error = (text and replace_unstorable(text) for text in (row.id, checked.error))
         return RowResult(**dict(checked) | {"error": error}, line=row.line, id=name, supported=row.supported)
 
-    async def _of_row(self, row: Row) -> Checked:
+    async def _of_row(self, row: Row) -> CheckOutcome:
         request = self._defaults | row.request
         checked = await self._checked(request)
         if row.claim is None or checked.error:
@@ -67,7 +67,7 @@ class Runner:
         labelled = checked.claims[row.index if row.index in places else places[0]]
         return checked.model_copy(update={"claims": [labelled]})
 
-    async def _checked(self, request: dict[str, Any]) -> Checked:
+    async def _checked(self, request: dict[str, Any]) -> CheckOutcome:
         key = digest(self._backend.version, request)
         if kept := self._cache.get(key):
             self.reused += 1
@@ -77,11 +77,13 @@ class Runner:
             self._running[key].add_done_callback(lambda _: self._running.pop(key))
         return await self._running[key]
 
-    async def _computed(self, key: str, request: dict[str, Any]) -> Checked:
+    async def _computed(self, key: str, request: dict[str, Any]) -> CheckOutcome:
         job = await self._backend.check(request)
         if job["status"] != "succeeded":
-            return Checked(error=job["error"]["detail"] if job["error"] else f"Its job was {job['status']}.")
-        checked = Checked.model_validate(job["result"] | {"warnings": job["warnings"]})
+            return CheckOutcome(
+                error=job["error"]["detail"] if job["error"] else f"Its job was {job['status']}."
+            )
+        checked = CheckOutcome.model_validate(job["result"] | {"warnings": job["warnings"]})
         if not any(notice.code in _TRANSIENT for notice in checked.warnings):
             self._cache.put(key, checked)
         return checked

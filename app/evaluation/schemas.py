@@ -14,7 +14,7 @@ class CheckedClaim(Claim):
         return [self.text[span.start - self.start : span.end - self.start] for span in self.spans]
 
 
-class Checked(Output):
+class CheckOutcome(Output):
     """What is kept of a check."""
 
     error: str | None = None
@@ -23,7 +23,7 @@ class Checked(Output):
     warnings: list[Notice] = Field(default_factory=list)
 
 
-class RowResult(Checked):
+class RowResult(CheckOutcome):
     line: int
     id: str | None = None
     supported: bool | list[bool | None] | None = None  # the row's labels
@@ -67,7 +67,7 @@ class ErrorRates(Output):
     calibration: Calibration
 
 
-class Summary(Output):
+class EvalSummary(Output):
     passed: bool
     min_support: float
     support: float | None

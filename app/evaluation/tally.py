@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
-from app.evaluation.schemas import CheckedClaim, CurvePoint, ErrorRates, Rate, RowResult, Summary
+from app.evaluation.schemas import CheckedClaim, CurvePoint, ErrorRates, EvalSummary, Rate, RowResult
 from app.feedback.calibration import LabelledScores, calibrate, own_score, share_passing
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -76,9 +76,9 @@ class Tally:
             self.worst = heapq.nsmallest(_ROWS_SHOWN, [*self.worst, row], key=_rank)
         self._add_labels(row)
 
-    def summary(self) -> Summary:
+    def summary(self) -> EvalSummary:
         support = self._support.rate()
-        return Summary(
+        return EvalSummary(
             passed=not (self._counts["bad"] or self.falls_short(support.share)),
             min_support=self._min_support,
             support=support.share,

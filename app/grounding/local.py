@@ -14,7 +14,7 @@ from app.grounding.scoring import score
 from app.grounding.verdicts import Judged, judged
 from app.judges.panel import Judges
 from app.preemption import preemption_point
-from app.sources.planted import without_orders
+from app.sources.prompt_injection import without_injections
 from app.sources.source import Source
 from app.sources.units import units
 from app.text.sentences import Span
@@ -48,7 +48,7 @@ class LocalChecker:
     ) -> None:
         self.sources, self.query = sources, query
         self.index = Index(
-            sources, without_orders([unit for source in sources for unit in units(source)], warn)
+            sources, without_injections([unit for source in sources for unit in units(source)], warn)
         )
         self._judges = judges
         self._threshold = threshold

@@ -28,11 +28,8 @@ _OPERATIONAL_PREFIXES = (
 )
 _OPERATIONAL_NAMES = {"api_keys", "rate_limit", "max_backlog", "data_dir", "judges_dir", "judge_threads"}
 # Under app/, what a claim's score depends on.
-_CHECKER_FOLDERS = ("grounding", "text")
-_CHECKER_FILES = (
-    *("sources/units.py", "sources/tables.py", "sources/records.py"),
-    *("judges/convert.py", "judges/encoder.py", "judges/graph.py"),
-)
+_CHECKER_FOLDERS = ("grounding", "text", "sources/structure")
+_CHECKER_FILES = ("sources/units.py", "judges/convert.py", "judges/encoder.py", "judges/graph.py")
 
 
 def digest(*parts: Any, sort_keys: bool = False) -> str:

@@ -11,10 +11,10 @@ from app.proposals.schemas import ProposalRequest
 from app.run import Run
 from app.settings import Settings
 from app.sources.collect import collect, validate
-from app.sources.passages import passages
-from app.sources.planted import without_orders
+from app.sources.prompt_injection import without_injections
 from app.sources.schemas import SourceInput
 from app.sources.source import Passage
+from app.sources.structure.passages import passages
 from app.wire import json_pointer
 
 _IN_THE_LIST = "/all_findings"  # sources are read as one list, and their pointers translated back
@@ -51,7 +51,7 @@ def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run
         run.warn(code, detail, pointer and _translated(pointer, pointers))
 
     sources = collect([*given, *searched], settings=run.settings, warn=warn, pointer=_IN_THE_LIST).sources
-    quotable = without_orders([each for source in sources for each in passages(source)], run.warn)
+    quotable = without_injections([each for source in sources for each in passages(source)], run.warn)
     criticism = list(dict.fromkeys([*notes_in(request.criticism), *notes_in(request.criticism_results)]))
     prior_art = list(dict.fromkeys(notes_in(request.prior_art_results)))
     return Findings(

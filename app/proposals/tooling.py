@@ -11,8 +11,8 @@ from app.proposals.profile import Profile
 from app.proposals.reported import reported_error
 from app.proposals.schemas import ProposalError, ProposalRequest
 from app.run import Run
-from app.sources.readers.response import read_response
 from app.sources.schemas import SourceInput
+from app.sources.search.response import read_response
 
 _MOST_SEARCHES = 3
 _MOST_HITS = 10

@@ -10,16 +10,16 @@ from app.preemption import preemption_point
 from app.settings import Settings
 from app.sources.addresses import address_in, is_web_address, publisher_of, web_url
 from app.sources.authority import Authority, load_authority
-from app.sources.cleaning import clean_line, clean_text
+from app.sources.cleaning.characters import visible
+from app.sources.cleaning.text import clean_line, clean_text
 from app.sources.dates import read_date, without_leading_date
-from app.sources.displayed import visible
 from app.sources.duplicates import link_duplicates
-from app.sources.files.document import Document, Unreadable
+from app.sources.files.document import ExtractedText, Unreadable
 from app.sources.files.reading import read_files
-from app.sources.readers.page import read_page
-from app.sources.readers.reading import Reading, as_text
-from app.sources.readers.response import read_response
+from app.sources.files.web_page import read_page
 from app.sources.schemas import EarlierSource, SourceFile, SourceInput
+from app.sources.search.response import read_response
+from app.sources.search.results import SearchResults, as_text
 from app.sources.source import Anchor, GroundedText, Source
 from app.text.unstorable import without_unstorable
 from app.wire import enforce_limit
@@ -75,7 +75,7 @@ def collect(
         dumped, at = source.model_dump(), f"{pointer}/{place}"
         fields = cleaned_json(dumped, at, warn)
         entries.append(_Entry(source if fields is dumped else SourceInput(**fields), at, "caller"))
-    answers: list[tuple[Reading, int]] = []
+    answers: list[tuple[SearchResults, int]] = []
     bodies = [cleaned_json(body, f"/search_responses/{place}", warn) for place, body in enumerate(responses)]
     for at, reading in _readings(bodies):
         for code, detail in reading.problems:
@@ -136,7 +136,7 @@ def _file_name(given: SourceInput) -> str:
     return (given.file and " ".join(visible(given.file.name[-200:]).split())) or "The file"
 
 
-def _readings(responses: Sequence[Any]) -> Iterator[tuple[str, Reading]]:
+def _readings(responses: Sequence[Any]) -> Iterator[tuple[str, SearchResults]]:
     for place, body in enumerate(responses):
         pointer = f"/search_responses/{place}"
         yield pointer, read_response(body, pointer)
@@ -158,7 +158,7 @@ def _ids(entries: Sequence[_Entry]) -> Iterator[str]:
 
 
 def _source(
-    entry: _Entry, file: Document | None, name: str, position: int, authority: Authority, warn: Warn
+    entry: _Entry, file: ExtractedText | None, name: str, position: int, authority: Authority, warn: Warn
 ) -> Source | None:
     given = entry.given
     if (given.source or "").strip().lower() == "error":
@@ -197,18 +197,20 @@ def _source(
     )
 
 
-def _document(entry: _Entry) -> Document:
+def _document(entry: _Entry) -> ExtractedText:
     """Returns the clean text of an entry that is not a file, with the title and date that it carries."""
     given = entry.given
     if entry.origin == "inherited":
-        return Document(given.text or "", list(given.page_starts) if isinstance(given, EarlierSource) else [])
+        return ExtractedText(
+            given.text or "", list(given.page_starts) if isinstance(given, EarlierSource) else []
+        )
     if given.data is not None and not _has_text(given):
         is_text = isinstance(given.data, str)
-        return Document(
+        return ExtractedText(
             clean_text(given.data) if is_text else visible(json.dumps(given.data, ensure_ascii=False))
         )
     text, day = without_leading_date(clean_text(given.text or ""))
-    document = Document(text, published_at=day.isoformat() if day else None)
+    document = ExtractedText(text, published_at=day.isoformat() if day else None)
     if not given.html:
         return document
     page = read_page(given.html)
@@ -223,7 +225,7 @@ def _title(entry: _Entry, found: str | None) -> str | None:
     return clean_line(given.title) or clean_line(as_text((given.metadata or {}).get("title"))) or found
 
 
-def _grounded(reading: Reading, sources: Sequence[Source | None]) -> GroundedText:
+def _grounded(reading: SearchResults, sources: Sequence[Source | None]) -> GroundedText:
     backers: dict[tuple[int, int], list[str]] = {}
     for support in reading.supports:
         ids = [source.id for place in support.hits if (source := sources[place])]

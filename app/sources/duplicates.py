@@ -42,8 +42,8 @@ class _Groups:
 
 
 def link_duplicates(sources: Sequence[Source]) -> list[Source]:
-    """The same sources, with `duplicate_of` and `voice` set."""
-    pages, voices = _Groups(len(sources)), _Groups(len(sources))
+    """The same sources, with `duplicate_of` and `related_to` set."""
+    pages, related = _Groups(len(sources)), _Groups(len(sources))
     pages.join_equal([source.url and (page_key(source.url), _chunk(source)) for source in sources])
     pages.join_equal(
         [
@@ -51,20 +51,20 @@ def link_duplicates(sources: Sequence[Source]) -> list[Source]:
             for source in sources
         ]
     )
-    voices.join_equal([source.site and registrable(source.site) for source in sources])
-    voices.join_equal([address_in(source.metadata) for source in sources])
+    related.join_equal([source.site and registrable(source.site) for source in sources])
+    related.join_equal([address_in(source.metadata) for source in sources])
     texts = [_sentences(source.text) for source in sources] if len(sources) > 1 else []
     for earlier, later, same_page in _copies(texts):
-        (pages if same_page and _chunk(sources[earlier]) == _chunk(sources[later]) else voices).join(
+        (pages if same_page and _chunk(sources[earlier]) == _chunk(sources[later]) else related).join(
             earlier, later
         )
     for place in range(len(sources)):
-        voices.join(pages.first(place), place)
+        related.join(pages.first(place), place)
     return [
         replace(
             source,
             duplicate_of=None if pages.first(place) == place else sources[pages.first(place)].id,
-            voice=sources[voices.first(place)].id,
+            related_to=sources[related.first(place)].id,
         )
         for place, source in enumerate(sources)
     ]

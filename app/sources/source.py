@@ -15,10 +15,8 @@ class Source:
     site: str | None = None  # the publisher's host, never that of a redirect
     published_at: date | None = None
     authority: float | None = None  # the caller's figure, else the heuristic's; None when the site is unknown
-    duplicate_of: str | None = (
-        None  # the first source with the same address or content; they are cited as one
-    )
-    voice: str = ""  # sources that are not independent (one site, or copies of one text) share this
+    duplicate_of: str | None = None  # the first with the same address or content; they are cited as one
+    related_to: str = ""  # the first of the same site, or with much of the same text
     position: int = 0  # 1-based, among all entries of the request, skipped ones included
     metadata: dict[str, Any] | None = field(default=None, compare=False)  # the caller's own
     page_starts: tuple[int, ...] = field(default=(), compare=False)  # where a file's pages begin in `text`
@@ -32,9 +30,9 @@ class Source:
         return self.duplicate_of or self.id
 
     @property
-    def speaker(self) -> str:
-        """Its voice, or itself where none was set."""
-        return self.voice or self.id
+    def independent_id(self) -> str:
+        """The same for sources that do not corroborate each other."""
+        return self.related_to or self.id
 
 
 @dataclass(frozen=True)

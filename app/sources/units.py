@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from app.preemption import preemption_point
-from app.sources.passages import MAX_PASSAGE_CHARACTERS, passages
-from app.sources.records import fields, is_json
 from app.sources.source import Passage, Source
-from app.sources.tables import Table, cells, tables
+from app.sources.structure.passages import MAX_PASSAGE_CHARACTERS, passages
+from app.sources.structure.records import fields, is_json
+from app.sources.structure.tables import TextTable, cells, tables
 from app.text.sentences import Span
 
 _LINE_OPENING = re.compile(r"(?:^|\n)(?P<indent> *)(?:(?P<level>#{1,6}) +|(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +)?\Z")
@@ -63,11 +63,11 @@ def units(source: Source) -> list[Unit]:
     found: list[Unit] = []
     for block in _blocks(source):
         preemption_point()
-        found += outline.table(block) if isinstance(block, Table) else outline.paragraph(block)
+        found += outline.table(block) if isinstance(block, TextTable) else outline.paragraph(block)
     return found
 
 
-def _blocks(source: Source) -> Iterator[Table | list[Passage]]:
+def _blocks(source: Source) -> Iterator[TextTable | list[Passage]]:
     """The tables, and between them the passages of each paragraph, list item or block of code."""
     text, found = source.text, list(tables(source.text))
     if found and found[0].span == (0, len(text)):
@@ -110,7 +110,7 @@ class _Outline:
         self._labels: list[_Label] = []
         self._after_label = False
 
-    def table(self, table: Table) -> Iterator[Unit]:
+    def table(self, table: TextTable) -> Iterator[Unit]:
         self._close(_ITEM)
         text = self._source.text
         before = text[max(0, table.span.start - _LONGEST_LABEL) : table.span.start].rpartition("|")[2]

@@ -16,9 +16,9 @@ def relation(gather):
         first, second = gather({"text": "One."} | one, {"text": "Other."} | other).sources
         assert first.duplicate_of is None
         assert second.text
-        if second.duplicate_of == first.id and first.voice == second.voice:
+        if second.duplicate_of == first.id and first.related_to == second.related_to:
             return "one page"
-        return "one voice" if first.voice == second.voice else "independent"
+        return "related" if first.related_to == second.related_to else "independent"
 
     return relation
 
@@ -29,9 +29,9 @@ def relation(gather):
         ("https://a.org/p", "http://www.A.org:80/p/?utm_source=x#top", "one page"),
         ("https://en.wikipedia.org/wiki/Café", "https://en.m.wikipedia.org/wiki/Caf%C3%A9", "one page"),
         ("https://a.org/?x=1&y=2", "https://a.org/index.html?y=2&x=1", "one page"),
-        ("https://a.org/?id=1", "https://a.org/?id=2", "one voice"),
-        ("https://a.org/#/one", "https://a.org/#/two", "one voice"),
-        ("https://news.bbc.co.uk/a", "https://www.bbc.co.uk/b", "one voice"),
+        ("https://a.org/?id=1", "https://a.org/?id=2", "related"),
+        ("https://a.org/#/one", "https://a.org/#/two", "related"),
+        ("https://news.bbc.co.uk/a", "https://www.bbc.co.uk/b", "related"),
         ("https://a.co.uk/", "https://b.co.uk/", "independent"),
         ("https://ana.github.io/", "https://bo.github.io/", "independent"),
         ("https://a.example/", "https://b.example/", "independent"),
@@ -49,8 +49,8 @@ def test_by_address(relation, one, other, expected):
         (STORY.upper().replace(". ", ".\n"), "one page"),
         (STORY + " Share this story.", "one page"),
         (STORY[:-20] + " ...", "one page"),
-        (STORY[:144], "one voice"),
-        (STORY + " None of that is true, and it did not happen.", "one voice"),
+        (STORY[:144], "related"),
+        (STORY + " None of that is true, and it did not happen.", "related"),
         (STORY.replace("1932", "1934"), "independent"),
         (STORY.replace("Mara Holt", "Ivo Brandt"), "independent"),
         (STORY.replace("is safe", "is not safe"), "independent"),

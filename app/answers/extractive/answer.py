@@ -124,8 +124,8 @@ class _Question:
 
     def _side(self, cluster: list[RankedUnit]) -> list[Finding]:
         """A quotation from each independent source that gives the answer, with its copies cited too."""
-        by_source = {each.unit.source.speaker: each for each in reversed(cluster)}
-        members = [each for each in cluster if by_source[each.unit.source.speaker] is each]
+        by_source = {each.unit.source.independent_id: each for each in reversed(cluster)}
+        members = [each for each in cluster if by_source[each.unit.source.independent_id] is each]
         claims: dict[str, Finding] = {}
         for each in members[: 1 + _MOST_SECONDS]:
             claim = self._quoted(each.unit)

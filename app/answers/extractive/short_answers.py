@@ -37,7 +37,7 @@ def short_answer(unit: Unit, reading: Reading, question: str) -> ShortAnswer:
     text, asked = unit.statement, figures(question[:1_000])
     touched = [each for each in figures(text) if each.start < reading.end and reading.start < each.end]
     return ShortAnswer(
-        unit.source.speaker,
+        unit.source.independent_id,
         frozenset(keys_of(text[reading.start : reading.end]) - keys_of(question[:1_000])),
         tuple(each for each in touched if not is_stated(each, asked)),
         reading.score,

@@ -12,7 +12,7 @@ from app.answers.generated.replies import WrittenClaim
 from app.grounding.checker import Finding, Quote, Statement
 from app.grounding.guards import missing_figures
 from app.judges.panel import Judges
-from app.sources.planted import gives_orders
+from app.sources.prompt_injection import is_injection
 from app.sources.units import Unit
 from app.text.escape import escape_around_code
 from app.text.language import is_english, language_of
@@ -52,7 +52,7 @@ class SentenceChecker:
     def __init__(self, context: AnswerContext, passages: PromptPassages, judges: Judges) -> None:
         self.cleaner = Cleaner(context.units)
         self._context, self._passages, self._judges = context, passages, judges
-        self._saw_injection = cache(lambda: any(gives_orders(source.text) for source in context.sources))
+        self._saw_injection = cache(lambda: any(is_injection(source.text) for source in context.sources))
 
     def split(self, claim: WrittenClaim) -> list[WrittenSentence]:
         """Its sentences, so that a true one cannot carry a false one through the check."""
@@ -92,7 +92,7 @@ class SentenceChecker:
             return replace(finding, cited=())
         if LINK_REMOVED in sentence.text:
             return _rejected(finding, "It gives an address that is in no source.")
-        if gives_orders(sentence.text) or sentence.text.endswith(("?", "？")):
+        if is_injection(sentence.text) or sentence.text.endswith(("?", "？")):
             return _rejected(finding, "It is not a statement.")
         if english and _is_bare(sentence.text):
             return _rejected(finding, "It is not a whole sentence.")

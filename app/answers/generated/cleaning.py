@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from app.sources.addresses import host_name
-from app.sources.planted import gives_orders
+from app.sources.prompt_injection import is_injection
 from app.sources.units import Unit
 from app.text.escape import one_line
 
@@ -40,7 +40,7 @@ class Cleaner:
     def _known_text(self) -> str:
         sources = {unit.source.id: unit.source for unit in self._units}.values()
         honest = {
-            source.id: source for source in sources if not gives_orders(f"{source.title}. {source.text}")
+            source.id: source for source in sources if not is_injection(f"{source.title}. {source.text}")
         }
         about = [
             part for source in honest.values() for part in (source.url, source.site, source.title) if part
@@ -60,7 +60,7 @@ class Cleaner:
     def queries(self, offered: Sequence[str]) -> list[str]:
         """The model's related queries that hold nothing but words."""
         cleaned = map(self.clean, offered[:_MOST_QUERIES])
-        return [query for query in cleaned if LINK_REMOVED not in query and not gives_orders(query)]
+        return [query for query in cleaned if LINK_REMOVED not in query and not is_injection(query)]
 
     def _link_text(self, link: re.Match[str]) -> str:
         """A small number is a marker, unless it stands as a word of the sentence and the sources have it."""

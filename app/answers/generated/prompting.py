@@ -9,7 +9,7 @@ from app.answers.generated.replies import answer_schema, corrections_schema
 from app.llm.interface import Prompt, Turn, WriteWithoutModel
 from app.llm.prompting import estimate_tokens, fit, render_prompt
 from app.run import Run
-from app.sources.planted import gives_orders
+from app.sources.prompt_injection import is_injection
 from app.text.escape import one_line
 from app.text.sentences import sentences
 
@@ -24,7 +24,7 @@ def writing_prompt(context: AnswerContext, passages: PromptPassages, said: Seque
     assert run.writer
     budget = run.writer.context_tokens
     proposed = [
-        one_line(lead) for text in context.grounded for lead in sentences(text.text) if not gives_orders(lead)
+        one_line(lead) for text in context.grounded for lead in sentences(text.text) if not is_injection(lead)
     ]
     leads, unshown = fit(proposed, int(budget * _LEADS_SHARE), str)
     history = _latest(context.history, budget)

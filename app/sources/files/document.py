@@ -10,7 +10,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Document:
+class ExtractedText:
     text: str
     page_starts: list[int] = field(default_factory=list)
     title: str | None = None

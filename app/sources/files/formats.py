@@ -11,12 +11,12 @@ import zipfile
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from app.sources.cleaning import clean_line, clean_text
-from app.sources.displayed import visible
-from app.sources.files.document import OUT_OF_MEMORY, Document, Limits, Unreadable
-from app.sources.markup import as_markdown, parse
-from app.sources.readers.page import read_page
-from app.sources.records import is_json
+from app.sources.cleaning.characters import visible
+from app.sources.cleaning.html import as_markdown, parse
+from app.sources.cleaning.text import clean_line, clean_text
+from app.sources.files.document import OUT_OF_MEMORY, ExtractedText, Limits, Unreadable
+from app.sources.files.web_page import read_page
+from app.sources.structure.records import is_json
 
 _TEXT = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".log")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -32,7 +32,7 @@ _NOT_IN_JSON = re.compile(r'("(?:[^"\\\n]++|\\.)*+")|//.*|,(?=\s*+[}\]])')  # co
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how Office stores its older formats, and anything encrypted
 
 
-def read_file(name: str, data: bytes, limits: Limits) -> Document:
+def read_file(name: str, data: bytes, limits: Limits) -> ExtractedText:
     suffix = PurePosixPath(name.strip().lower()).suffix
     if not data:
         raise Unreadable("it is empty")
@@ -66,11 +66,11 @@ def decoded(data: bytes) -> tuple[str, str]:
     return text, encoding
 
 
-def _plain(text: str, suffix: str, limits: Limits) -> Document:
+def _plain(text: str, suffix: str, limits: Limits) -> ExtractedText:
     if suffix in _HTML:
         return read_page(text)
     if suffix not in (*_CSV, *_JSON):
-        return Document(clean_text(text))
+        return ExtractedText(clean_text(text))
     text = visible(text)
     if fenced := _FENCED.fullmatch(text.strip()):  # saved from a chat
         text = fenced[1]
@@ -79,10 +79,10 @@ def _plain(text: str, suffix: str, limits: Limits) -> Document:
 
         return read_csv(text, limits)
     strict = _NOT_IN_JSON.sub(r"\1", _NOT_IN_JSON.sub(r"\1", text)).strip()  # a comment may hide a last comma
-    return Document(strict if is_json(strict) else clean_text(text))
+    return ExtractedText(strict if is_json(strict) else clean_text(text))
 
 
-def _office(data: bytes, limits: Limits) -> Document:
+def _office(data: bytes, limits: Limits) -> ExtractedText:
     # zipfile unpacks no member beyond the size that it declares.
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.enforce("unpacked_bytes", sum(member.file_size for member in archive.infolist()))
@@ -96,22 +96,22 @@ def _office(data: bytes, limits: Limits) -> Document:
     raise Unreadable(_UNKNOWN)
 
 
-def _docx(data: bytes) -> Document:
+def _docx(data: bytes) -> ExtractedText:
     import mammoth
 
     styles = "p[style-name='Title'] => h1:fresh\nstrike => !"
     markup = mammoth.convert_to_html(io.BytesIO(data), style_map=styles, convert_image=lambda _: []).value
     tree, _ = parse(markup)
     if tree is None:
-        return Document("")
+        return ExtractedText("")
     for link in tree.xpath("//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]"):
         link.drop_tree()
     for raised in tree.xpath("//sup[string-length() > 0 and translate(., '0123456789-', '') = '']"):
         raised.text = "^" + (raised.text or "")
-    return Document(visible(as_markdown(tree)))
+    return ExtractedText(visible(as_markdown(tree)))
 
 
-def _outcome(name: str, encoded: str, limits: Limits, used: int) -> Document | str:
+def _outcome(name: str, encoded: str, limits: Limits, used: int) -> ExtractedText | str:
     try:
         # A data URL, line breaks, missing padding and the URL-safe alphabet are all in use.
         bare = "".join(encoded.rpartition("base64,")[2].split()).rstrip("=")

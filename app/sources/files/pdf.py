@@ -9,14 +9,14 @@ from typing import Literal
 
 import pypdfium2
 
-from app.sources.displayed import visible
-from app.sources.extracted import FIELD, Vocabulary, is_unfinished, with_whole_ligatures
-from app.sources.files.document import Document, Limits, Unreadable
-from app.sources.files.pdf_pages import Page, Run, read_page
-from app.sources.files.pdf_tables import Table, tables_and_lines
-from app.sources.footnotes import without_footnotes
-from app.sources.markdown import pipe_table
-from app.sources.running_lines import PAGE_LABEL
+from app.sources.cleaning.characters import visible
+from app.sources.cleaning.footnotes import without_footnotes
+from app.sources.cleaning.line_breaks import FIELD, Vocabulary, is_unfinished, with_whole_ligatures
+from app.sources.cleaning.markdown import pipe_table
+from app.sources.cleaning.running_lines import PAGE_LABEL
+from app.sources.files.document import ExtractedText, Limits, Unreadable
+from app.sources.files.pdf_pages import Page, TextRun, read_page
+from app.sources.files.pdf_tables import PdfTable, tables_and_lines
 
 _ITEM = re.compile(r"(?:(?P<bullet>[-–*•▪■●○◦‣·➢✓\uf000-\uf0ff])|\d{1,2}[.)]|\([a-z]\)) +(?=\S)")
 _LEADER = re.compile(r" ?\.(?: ?\.){4,}+ ?")  # the dots that lead the eye to a page number
@@ -26,13 +26,13 @@ _FEWEST_CHARACTERS = 100  # on a page that is mostly a picture, fewer are only a
 
 
 @dataclass
-class _Block:
+class _PdfBlock:
     kind: Literal["text", "code", "table"]
-    lines: list[Run] = field(default_factory=list)
-    rows: list[list[list[Run]]] = field(default_factory=list)
+    lines: list[TextRun] = field(default_factory=list)
+    rows: list[list[list[TextRun]]] = field(default_factory=list)
 
 
-def read_pdf(data: bytes, limits: Limits) -> Document:
+def read_pdf(data: bytes, limits: Limits) -> ExtractedText:
     pages = list(_pages(data, limits))
     scanned = [
         number
@@ -45,10 +45,10 @@ def read_pdf(data: bytes, limits: Limits) -> Document:
         raise Unreadable("it has no text, only scanned or drawn pages; run OCR on it first")
     if len(re.findall(r"[\x00-\x1f\ue000-\uf8ff\ufffd]", words)) > len(words) / 4:
         raise Unreadable("its fonts do not say which letters they show; run OCR on it first")
-    text, starts = _Writer(pages, Vocabulary(words)).write()
+    text, starts = _PdfWriter(pages, Vocabulary(words)).write()
     listed = ", ".join(map(str, scanned[:10])) + (f" and {len(scanned) - 10} more" if scanned[10:] else "")
     warning = ("file_partly_read", f"has scanned pages or pictures, which were not read: page {listed}")
-    return Document(text, starts, warnings=[warning] * bool(scanned))
+    return ExtractedText(text, starts, warnings=[warning] * bool(scanned))
 
 
 def _pages(data: bytes, limits: Limits) -> Iterator[Page]:
@@ -81,7 +81,7 @@ def _drop_running_lines(pages: list[Page]) -> None:
     for number, side, lines in edges:
         page, enough = pages[number], 2 if len(pages) < 6 else 3
         dropped: set[int] = set()
-        likely: list[Run] = []
+        likely: list[TextRun] = []
         for line in lines:
             text, *numbered = _keys(line, number)
             is_number = any(len(holders[key]) >= enough for key in numbered) and line[0].size <= largest
@@ -100,14 +100,14 @@ def _drop_running_lines(pages: list[Page]) -> None:
         page.runs = [run for run in page.runs if id(run) not in dropped]
 
 
-def _edge(page: Page, side: int) -> list[list[Run]]:
+def _edge(page: Page, side: int) -> list[list[TextRun]]:
     """Returns the outermost lines at the top (1) or the bottom (-1), from the outside in."""
     edge, reach = page.top if side == 1 else page.bottom, _MARGIN * (page.bottom - page.top)
     runs = sorted((run for run in page.runs if abs(run.y - edge) < reach), key=lambda run: side * run.y)
     return [sorted(line, key=lambda run: run.left) for _, line in groupby(runs, lambda run: round(run.y))][:4]
 
 
-def _keys(line: list[Run], page: int) -> list[Hashable]:
+def _keys(line: list[TextRun], page: int) -> list[Hashable]:
     """Returns what it shares with its repeats: its place with its text, or with a page number's offset."""
     text, y = " ".join(run.text for run in line), round(line[0].y / 3)
     numbers = re.findall(r"^\d{1,4}(?![\d.,])|(?<![\d.,])\d{1,4}(?=(?: ?(?:/|of) ?\d+)?$)", text)
@@ -115,19 +115,19 @@ def _keys(line: list[Run], page: int) -> list[Hashable]:
     return [(y, text), *offsets, *[(y, "roman")] * bool(re.fullmatch(r"(?:.* )?[ivx]{1,6}", text))]
 
 
-def _heads_a_table(line: list[Run], page: Page) -> bool:
+def _heads_a_table(line: list[TextRun], page: Page) -> bool:
     below = [run for run in page.runs if 0 < run.y - line[0].y < 3.5 * run.size]
     headed = [name for name in line if any(run.left < name.right and name.left < run.right for run in below)]
     return len(headed) > (1 if line[0].bold else 2) and len(below) >= len(headed)
 
 
-def _blocks(page: Page, leading: float, has_code: bool) -> Iterator[_Block]:
-    for is_table, group in groupby(tables_and_lines(page), lambda part: isinstance(part, Table)):
+def _blocks(page: Page, leading: float, has_code: bool) -> Iterator[_PdfBlock]:
+    for is_table, group in groupby(tables_and_lines(page), lambda part: isinstance(part, PdfTable)):
         parts = list(group)
         if is_table:
-            yield from (_Block("table", rows=part.rows) for part in parts if isinstance(part, Table))
+            yield from (_PdfBlock("table", rows=part.rows) for part in parts if isinstance(part, PdfTable))
             continue
-        lines = _lines([part for part in parts if isinstance(part, Run)])
+        lines = _lines([part for part in parts if isinstance(part, TextRun)])
         block = None
         for place, line in enumerate(lines):
             near = lines[place : place + 3]
@@ -136,12 +136,12 @@ def _blocks(page: Page, leading: float, has_code: bool) -> Iterator[_Block]:
                 block.lines.append(line)
             else:
                 yield from [block] if block else []
-                block = _Block("code" if is_code else "text", [line])
+                block = _PdfBlock("code" if is_code else "text", [line])
         yield from [block] if block else []
 
 
-def _lines(runs: list[Run]) -> list[Run]:
-    lines: list[Run] = []
+def _lines(runs: list[TextRun]) -> list[TextRun]:
+    lines: list[TextRun] = []
     for run in runs:
         if lines and abs(run.y - (line := lines[-1]).y) < 0.6 * max(run.size, line.size):
             style = run if len(run.text) > len(line.text) else line
@@ -152,7 +152,7 @@ def _lines(runs: list[Run]) -> list[Run]:
     return lines
 
 
-def _goes_on(block: _Block, line: Run, near: list[Run], leading: float) -> bool:
+def _goes_on(block: _PdfBlock, line: TextRun, near: list[TextRun], leading: float) -> bool:
     """True if the line belongs to the paragraph above it."""
     last = block.lines[-1]
     step = (line.y - last.y) / last.size
@@ -178,7 +178,7 @@ def _goes_on(block: _Block, line: Run, near: list[Run], leading: float) -> bool:
     return full and alike and step < 1.12 * leading and (len(last.text) > 25 or len(block.lines) > 1)
 
 
-class _Writer:
+class _PdfWriter:
     def __init__(self, pages: list[Page], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         runs = [run for page in pages for run in page.runs]
@@ -202,11 +202,11 @@ class _Writer:
         """Returns the text, and where each page begins in it."""
         texts: list[str] = []
         starts, length = [], 0
-        last: _Block | None = None
+        last: _PdfBlock | None = None
         for page, blocks in self._pages:
             starts.append(length)
             if page.sideways:
-                blocks.append(_Block("text", [Run(" ".join(page.sideways), 0, 0, 0, 1)]))
+                blocks.append(_PdfBlock("text", [TextRun(" ".join(page.sideways), 0, 0, 0, 1)]))
             for place, block in enumerate(self._with_notes_earlier(blocks)):
                 above = last if place == 0 else None
                 if not (text := self._text(block, above)):
@@ -221,7 +221,7 @@ class _Writer:
                 last = replace(block, rows=last.rows) if last and _extends(above, block) else block
         return "".join(texts), starts
 
-    def _with_notes_earlier(self, blocks: list[_Block]) -> list[_Block]:
+    def _with_notes_earlier(self, blocks: list[_PdfBlock]) -> list[_PdfBlock]:
         """Footnotes go before a paragraph that runs on to the next page."""
         end = len(blocks)
         while end and blocks[end - 1].lines and blocks[end - 1].lines[0].size < 0.93 * self._body:
@@ -230,7 +230,7 @@ class _Writer:
             return [*blocks[: end - 1], *blocks[end:], blocks[end - 1]]
         return blocks
 
-    def _ended(self, text: str, following: str, last: _Block, block: _Block, new_page: bool) -> str:
+    def _ended(self, text: str, following: str, last: _PdfBlock, block: _PdfBlock, new_page: bool) -> str:
         """Returns the text with what parts it from the following one."""
         if new_page and _extends(last, block):
             return text + "\n"
@@ -242,7 +242,7 @@ class _Writer:
                 return self._vocabulary.continued(text, following)
         return text + "\n\n"
 
-    def _text(self, block: _Block, above: _Block | None) -> str:
+    def _text(self, block: _PdfBlock, above: _PdfBlock | None) -> str:
         if block.kind == "code":
             return visible("\n".join(["```", *(line.text for line in block.lines), "```"]))
         if block.kind == "table":
@@ -258,7 +258,7 @@ class _Writer:
             return "  " * (len(self._indents) - 1) + (f"- {text[item.end() :]}" if item["bullet"] else text)
         return text
 
-    def _table(self, block: _Block, above: _Block | None) -> str:
+    def _table(self, block: _PdfBlock, above: _PdfBlock | None) -> str:
         rows = [[self._joined(cell) for cell in row] for row in block.rows]
         if above and _extends(above, block):
             repeats = _words(block.rows[0]) == _words(above.rows[0])
@@ -276,12 +276,12 @@ class _Writer:
         )
         return pipe_table([[], *rows] if labelled and not _is_bold(block.rows[0]) else rows)
 
-    def _joined(self, lines: list[Run]) -> str:
+    def _joined(self, lines: list[TextRun]) -> str:
         texts = [line.text for line in lines]
         continued = [self._vocabulary.continued(*pair) for pair in pairwise(texts)]
         return with_whole_ligatures(visible(_LEADER.sub(" … ", "".join(continued + texts[-1:]))))
 
-    def _is_heading(self, block: _Block) -> bool:
+    def _is_heading(self, block: _PdfBlock) -> bool:
         first, last = block.lines[0], block.lines[-1]
         stands_out = round(first.size) > 1.1 * self._body or (
             first.bold and last.bold and len(block.lines) == 1
@@ -292,20 +292,20 @@ class _Writer:
         return bool(stands_out and short and worded and not last.text.endswith((".", ",", ";")))
 
 
-def _style(block: _Block) -> int:
+def _style(block: _PdfBlock) -> int:
     return round(block.lines[0].size)
 
 
-def _extends(above: _Block | None, block: _Block) -> bool:
+def _extends(above: _PdfBlock | None, block: _PdfBlock) -> bool:
     """True for the part of a table that did not fit on the page before."""
     if not (above and above.rows and block.rows and len(above.rows[0]) == len(block.rows[0])):
         return False
     return _words(block.rows[0]) == _words(above.rows[0]) or not _is_bold(block.rows[0])
 
 
-def _words(row: list[list[Run]]) -> list[str]:
+def _words(row: list[list[TextRun]]) -> list[str]:
     return [line.text for cell in row for line in cell]
 
 
-def _is_bold(row: list[list[Run]]) -> bool:
+def _is_bold(row: list[list[TextRun]]) -> bool:
     return all(line.bold for cell in row for line in cell)

@@ -21,7 +21,7 @@ _THICKEST_RULE = 3  # points
 
 
 @dataclass(slots=True)
-class Run:
+class TextRun:
     """Words on one line with no wide gap or rule between them. `y` is their baseline, from the top."""
 
     text: str
@@ -53,7 +53,7 @@ class Rules(list[Rule]):
 class Page:
     top: float
     bottom: float
-    runs: list[Run] = field(default_factory=list)
+    runs: list[TextRun] = field(default_factory=list)
     across: Rules = field(default_factory=Rules)
     down: Rules = field(default_factory=Rules)
     sideways: list[str] = field(default_factory=list)  # words at a right angle to the rest
@@ -61,10 +61,10 @@ class Page:
 
 
 def read_page(page: Any) -> Page:
-    return _Reader(page).read()
+    return _PageReader(page).read()
 
 
-class _Reader:
+class _PageReader:
     def __init__(self, page: Any) -> None:
         self._source = page
         self._textpage = page.get_textpage()
@@ -108,7 +108,7 @@ class _Reader:
                     self._page.sideways += [written] * ((angle - self._angle) % 90 == 0)
                     run = None
                     continue
-                run, first = Run(written, left, left, y, size, [left]), start
+                run, first = TextRun(written, left, left, y, size, [left]), start
             last = end - 1
             box = self._box
             pdfium.FPDFText_GetLooseCharBox(self._handle, last, box)
@@ -118,7 +118,7 @@ class _Reader:
         self._finish(run, first, last)
         return self._page
 
-    def _goes_on(self, run: Run, left: float, y: float, last: int, start: int) -> bool:
+    def _goes_on(self, run: TextRun, left: float, y: float, last: int, start: int) -> bool:
         gap = (left - run.right) / run.size
         if abs(y - run.y) > 0.6 * run.size or gap < -1:
             return False
@@ -140,7 +140,7 @@ class _Reader:
     def _is_drawn(self, index: int) -> bool:
         return not pdfium.FPDFText_IsGenerated(self._handle, index)
 
-    def _finish(self, run: Run | None, first: int, last: int) -> None:
+    def _finish(self, run: TextRun | None, first: int, last: int) -> None:
         if run is None:
             return
         places = {first, (first + last) // 2, last}

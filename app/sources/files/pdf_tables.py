@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from app.sources.files.pdf_pages import Page, Run
+from app.sources.files.pdf_pages import Page, TextRun
 
 _Column = tuple[float, float]
 
@@ -21,15 +21,15 @@ _FIGURE = re.compile(r"(?!(?:19|20)\d\d$)\W{0,2}\d[\d,. ]*\W{0,2}")
 _TALLEST_ROW = 15  # lines; what is taller, with no rule down it, is a page in columns
 
 
-class Table(NamedTuple):
-    rows: list[list[list[Run]]]  # a cell is its lines
+class PdfTable(NamedTuple):
+    rows: list[list[list[TextRun]]]  # a cell is its lines
 
 
 @dataclass
 class _Band:
     """Runs that follow each other in the drawing, and share a stretch of the page's height."""
 
-    runs: list[Run]
+    runs: list[TextRun]
     top: float
     bottom: float
 
@@ -46,7 +46,7 @@ class _Band:
         return all(run.bold for run in self.runs)
 
 
-def _covered(runs: Iterable[Run]) -> list[_Column]:
+def _covered(runs: Iterable[TextRun]) -> list[_Column]:
     """Returns the stretches of the page's width that the runs cover."""
     found: list[_Column] = []
     for left, right in sorted((run.left, run.right) for run in runs):
@@ -57,11 +57,11 @@ def _covered(runs: Iterable[Run]) -> list[_Column]:
     return found
 
 
-def tables_and_lines(page: Page) -> Iterator[Table | Run]:
+def tables_and_lines(page: Page) -> Iterator[PdfTable | TextRun]:
     return _read(list(_with_markers(page)), page)
 
 
-def _with_markers(page: Page) -> Iterator[Run]:
+def _with_markers(page: Page) -> Iterator[TextRun]:
     """A bullet or a clause's number is part of its line, not a column."""
     for _, group in groupby(page.runs, lambda run: round(run.y / 2)):
         first, *others = group
@@ -72,7 +72,7 @@ def _with_markers(page: Page) -> Iterator[Run]:
             yield from (first, *others)
 
 
-def _read(runs: list[Run], page: Page) -> Iterator[Table | Run]:
+def _read(runs: list[TextRun], page: Page) -> Iterator[PdfTable | TextRun]:
     bands = _bands(runs)
     start = 0
     while start < len(bands):
@@ -90,7 +90,7 @@ def _read(runs: list[Run], page: Page) -> Iterator[Table | Run]:
             yield from runs
 
 
-def _bands(runs: list[Run]) -> list[_Band]:
+def _bands(runs: list[TextRun]) -> list[_Band]:
     bands: list[_Band] = []
     lowest: list[float] = []  # how far down each band, or one before it, reaches
     for run in runs:
@@ -155,7 +155,7 @@ def _overlapped(columns: list[_Column], left: float, right: float) -> list[int]:
     return [place for place, column in enumerate(columns) if column[0] <= right and left <= column[1]]
 
 
-def _table(bands: list[_Band], page: Page) -> Table | None:
+def _table(bands: list[_Band], page: Page) -> PdfTable | None:
     most = max(len(band.columns) for band in bands)
     columns = _covered(run for band in bands if len(band.columns) == most for run in band.runs)
     if len(columns) < most:
@@ -174,10 +174,10 @@ def _table(bands: list[_Band], page: Page) -> Table | None:
     rows = _ruled_rows(runs, columns, bands, page) or _aligned_rows(columns, bands)
     filled = sum(sum(map(bool, row)) > 1 for row in rows)
     spanning = sum(len(places) > 1 for _, places in runs[len(bands[0].runs) :])
-    return Table(rows) if filled > 1 and spanning <= len(runs) / 5 else None
+    return PdfTable(rows) if filled > 1 and spanning <= len(runs) / 5 else None
 
 
-def _parted(run: Run, columns: list[_Column]) -> Iterator[Run]:
+def _parted(run: TextRun, columns: list[_Column]) -> Iterator[TextRun]:
     """Cells that nearly touch were taken for one run. A word at the very start of a column begins a cell."""
     words = run.text.split(" ")
     if len(words) != len(run.word_lefts) or len(_overlapped(columns, run.left, run.right)) < 2:
@@ -210,8 +210,8 @@ def _without_split_columns(columns: list[_Column], bands: list[_Band], page: Pag
 
 
 def _ruled_rows(
-    runs: list[tuple[Run, list[int]]], columns: list[_Column], bands: list[_Band], page: Page
-) -> list[list[list[Run]]] | None:
+    runs: list[tuple[TextRun, list[int]]], columns: list[_Column], bands: list[_Band], page: Page
+) -> list[list[list[TextRun]]] | None:
     """Returns the rows if rules part most of them. A cell that no rule parts from the next is in both."""
     middles = [(left + right) / 2 for left, right in columns]
     heights = sorted({run.y - 0.3 * run.size for run, _ in runs})
@@ -223,7 +223,7 @@ def _ruled_rows(
     starts = sum(len(band.columns) > 1 and band.columns[0][0] <= columns[0][1] for band in bands)
     if len(tops) < 0.7 * starts or (len(tops) < starts and len(tops) < 4) or len(tops) < 2:
         return None
-    rows: list[list[list[Run]]] = [[[] for _ in columns]]
+    rows: list[list[list[TextRun]]] = [[[] for _ in columns]]
     # Outside a box, a short rule only underlines a sum or a header.
     boxed = [_is_boxed(bands[0], page) and page.across.between(heights[0], heights[-1], x) for x in middles]
     for top in tops[1:]:
@@ -238,7 +238,7 @@ def _ruled_rows(
     return rows
 
 
-def _spanned(run: Run, places: list[int], columns: list[_Column], page: Page) -> range:
+def _spanned(run: TextRun, places: list[int], columns: list[_Column], page: Page) -> range:
     """Returns the columns of a run's cell, which reaches over any rule that is missing at its height."""
     first, last, y = places[0], places[-1], run.y - 0.3 * run.size
 
@@ -254,8 +254,8 @@ def _spanned(run: Run, places: list[int], columns: list[_Column], page: Page) ->
     return range(first, last + 1)
 
 
-def _aligned_rows(columns: list[_Column], bands: list[_Band]) -> list[list[list[Run]]]:
-    rows: list[list[list[Run]]] = []
+def _aligned_rows(columns: list[_Column], bands: list[_Band]) -> list[list[list[TextRun]]]:
+    rows: list[list[list[TextRun]]] = []
     steps = [below.top - above.bottom for above, below in pairwise(bands)]
     for band, step in zip(bands, [0, *steps], strict=True):
         placed = [(run, _overlapped(columns, run.left, run.right)) for run in band.runs]

@@ -14,22 +14,22 @@ from pathlib import Path
 import app
 from app.preemption import preemption_point
 from app.settings import Settings
-from app.sources.files.document import OUT_OF_MEMORY, Document, Limits, Unreadable
+from app.sources.files.document import OUT_OF_MEMORY, ExtractedText, Limits, Unreadable
 from app.sources.schemas import SourceFile
 
 _WALL_SECONDS_PER_CPU_SECOND = 10  # the reader times its own CPU; this is for one that hangs idle
 
 
-def read_files(files: Sequence[SourceFile], settings: Settings) -> list[Document | Unreadable]:
+def read_files(files: Sequence[SourceFile], settings: Settings) -> list[ExtractedText | Unreadable]:
     """Blocks. Returns one outcome for each file."""
     limits = Limits(*(getattr(settings, f"max_file_{field.name}") for field in fields(Limits)))
-    outcomes: list[Document | Unreadable] = []
+    outcomes: list[ExtractedText | Unreadable] = []
     while len(outcomes) < len(files):
-        used = sum(len(outcome.text) for outcome in outcomes if isinstance(outcome, Document))
+        used = sum(len(outcome.text) for outcome in outcomes if isinstance(outcome, ExtractedText))
         lines, status = _run_reader(files[len(outcomes) :], limits, used)
         for line in lines:
             outcome = json.loads(line)
-            outcomes.append(Unreadable(outcome) if isinstance(outcome, str) else Document(**outcome))
+            outcomes.append(Unreadable(outcome) if isinstance(outcome, str) else ExtractedText(**outcome))
         if len(outcomes) < len(files):  # the reader died on this one, and a new one takes the rest
             outcomes.append(_cause(status, limits))
     return outcomes

@@ -10,9 +10,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from typing import Any
 
-from app.sources.displayed import visible
-from app.sources.files.document import Document, Limits
-from app.sources.markdown import pipe_table
+from app.sources.cleaning.characters import visible
+from app.sources.cleaning.markdown import pipe_table
+from app.sources.files.document import ExtractedText, Limits
 
 _Row = dict[int, str]  # the cells that are not empty, by column
 
@@ -24,7 +24,7 @@ _UNIT = re.compile(r"[^\d\s]{0,8}")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
-def read_csv(text: str, limits: Limits) -> Document:
+def read_csv(text: str, limits: Limits) -> ExtractedText:
     csv.field_size_limit(len(text) + 1)
     declared = re.match(r'"?sep=(.)"?\n', text)  # Excel's own way to name the delimiter
     text = text[declared.end() :] if declared else text
@@ -33,7 +33,7 @@ def read_csv(text: str, limits: Limits) -> Document:
     for cells in _csv_rows(text, delimiter):
         rows.append({column: cell.strip() for column, cell in enumerate(cells) if cell.strip()})
         limits.enforce("cells", count := count + len(rows[-1]))
-    return Document("\n\n".join(_blocks(rows)))
+    return ExtractedText("\n\n".join(_blocks(rows)))
 
 
 def _csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -46,7 +46,7 @@ def _regularity(text: str, delimiter: str) -> int:
     return max(map(widths.count, set(widths)), default=0)
 
 
-def read_xlsx(data: bytes, archive: zipfile.ZipFile, limits: Limits) -> Document:
+def read_xlsx(data: bytes, archive: zipfile.ZipFile, limits: Limits) -> ExtractedText:
     import openpyxl
     from openpyxl.utils import range_boundaries
 
@@ -74,7 +74,7 @@ def read_xlsx(data: bytes, archive: zipfile.ZipFile, limits: Limits) -> Document
     warnings = []
     if any(map(_NO_RESULT.search, sheets.values())):
         warnings.append(("file_partly_read", "has formulas with no saved result, which were read as empty"))
-    return Document(visible("\n\n".join(blocks)), warnings=warnings)
+    return ExtractedText(visible("\n\n".join(blocks)), warnings=warnings)
 
 
 def _shown(cell: Any) -> str:

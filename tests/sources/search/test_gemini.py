@@ -103,7 +103,7 @@ def test_the_site_is_the_publishers_and_never_googles(gather):
         (None, None, ""),
         (None, None, ""),
     ]
-    assert len({source.voice for source in sources}) == 4
+    assert len({source.related_to for source in sources}) == 4
 
 
 @pytest.mark.parametrize(

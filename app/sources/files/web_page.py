@@ -4,11 +4,11 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from app.sources.cleaning import clean_line, clean_text
-from app.sources.files.document import Document
-from app.sources.footnotes import read_superscripts
-from app.sources.markdown import FENCED_CODE
-from app.sources.markup import LINE_BREAK, as_markdown, holds_data, parse
+from app.sources.cleaning.footnotes import read_superscripts
+from app.sources.cleaning.html import LINE_BREAK, as_markdown, holds_data, parse
+from app.sources.cleaning.markdown import FENCED_CODE
+from app.sources.cleaning.text import clean_line, clean_text
+from app.sources.files.document import ExtractedText
 
 _NEVER_TEXT = (
     "//script|//style|//noscript|//template|//svg|//nav|//head|//body/footer"
@@ -24,10 +24,10 @@ _TABLE = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
 _ESCAPED = re.compile(rf"({FENCED_CODE.pattern}|(?<!\\)`[^`\n]+`)|\\([!-/:-@\[-`{{-~])")
 
 
-def read_page(markup: str) -> Document:
+def read_page(markup: str) -> ExtractedText:
     tree, complete = parse(read_superscripts(markup))
     if tree is None:
-        return Document("")
+        return ExtractedText("")
     title = tree.xpath("string(//head/title)") or tree.xpath("string(//h1)")
     # Only a date that the page declares: one that is found in its text may be about anything.
     declared = tree.xpath(_PUBLISHED) or re.findall(r'"datePublished" ?: ?"([^"]{8,40})"', markup)
@@ -37,7 +37,7 @@ def read_page(markup: str) -> Document:
     # A fragment has no surroundings to tell its main text from.
     text = (_main_text(deepcopy(tree)) if is_whole_page else "") or as_markdown(tree)
     warnings = [] if complete else [("page_cut_off", "is too broken to be read to its end")]
-    return Document(
+    return ExtractedText(
         clean_text(text),
         [],
         clean_line(title.replace(LINE_BREAK, " ")),

@@ -5,7 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from app.sources.addresses import host_name
-from app.sources.readers.reading import Hit, Json, Reading, Support, as_list, as_object, as_text, hit, objects
+from app.sources.search.results import (
+    Hit,
+    Json,
+    SearchResults,
+    Support,
+    as_list,
+    as_object,
+    as_text,
+    hit,
+    objects,
+)
 from app.text.sentences import Span, trimmed
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
@@ -17,7 +27,7 @@ def recognises(body: Json) -> bool:
     return any(_get(body, name) is not None for name in ("candidates", "promptFeedback", "usageMetadata"))
 
 
-def read(events: Sequence[Json], *, streamed: bool) -> Reading:
+def read(events: Sequence[Json], *, streamed: bool) -> SearchResults:
     candidates = [_first_candidate(event) for event in events]
     parts = [
         "" if part.get("thought") else as_text(part.get("text"))
@@ -43,7 +53,7 @@ def read(events: Sequence[Json], *, streamed: bool) -> Reading:
         problems.append(("anchor_dropped", detail))
     if text.strip() and not claimed:
         problems.append(("not_grounded", "Gemini tied none of its answer to a source."))
-    return Reading(
+    return SearchResults(
         hits,
         problems,
         text,

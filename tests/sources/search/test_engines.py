@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import InvalidRequest
-from app.sources.passages import passages
+from app.sources.structure.passages import passages
 
 pytestmark = pytest.mark.filterwarnings("ignore:SOCKS support")  # on importing trafilatura
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from app.sources.extracted import (
+from app.sources.cleaning.line_breaks import (
     GOES_ON,
     NOT_PROSE,
     SHORTEST_WRAPPED,

@@ -4,31 +4,26 @@ from dataclasses import replace
 from typing import Any
 
 from app.errors import InvalidRequest
-from app.sources.readers import brave, elasticsearch, exa, gemini, google, replies, serper, tavily
-from app.sources.readers.reading import Json, ListTooLong, Reading, as_object, as_text, objects
-
-# Exa comes last, because it takes any list of results with addresses.
-_SEARCH_ENGINES = (google, brave, serper, elasticsearch, tavily, exa)
+from app.sources.search import engines, gemini, replies
+from app.sources.search.results import Json, ListTooLong, SearchResults, as_object, as_text, objects
 
 
-def read_response(body: Any, pointer: str) -> Reading:
+def read_response(body: Any, pointer: str) -> SearchResults:
     try:
         return _read(body, pointer)
     except ListTooLong as error:
         raise InvalidRequest(str(error), code="limit_exceeded", pointer=pointer) from None
 
 
-def _read(body: Any, pointer: str) -> Reading:
+def _read(body: Any, pointer: str) -> SearchResults:
     events = objects(body) if isinstance(body, list) else [as_object(body)]
     errors = [("search_failed", f"The search failed: {error}") for error in filter(None, map(_error, events))]
     if any(map(gemini.recognises, events)):
         reading = gemini.read(events, streamed=isinstance(body, list))
-    elif engine := next((engine for engine in _SEARCH_ENGINES if engine.recognises(as_object(body))), None):
-        reading = engine.read(body)
-    elif read := replies.reader_of(as_object(body)):
+    elif read := engines.reader_of(as_object(body)) or replies.reader_of(as_object(body)):
         reading = read(body)
     elif errors or body == []:
-        reading = Reading()
+        reading = SearchResults()
     else:
         raise InvalidRequest(
             "This is not a response of Gemini, OpenAI, Anthropic, Perplexity, Google Custom Search, Serper, "

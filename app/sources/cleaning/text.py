@@ -4,14 +4,14 @@ import html
 import re
 from html.entities import html5
 
-from app.sources.displayed import visible
-from app.sources.extracted import unwrapped, with_whole_ligatures
-from app.sources.footnotes import read_superscripts, without_footnotes
-from app.sources.markdown import FENCED_CODE, without_markdown
-from app.sources.markup import HEADINGS, as_markdown, parse
-from app.sources.records import is_json
-from app.sources.running_lines import without_running_lines
-from app.sources.tables import tables
+from app.sources.cleaning.characters import visible
+from app.sources.cleaning.footnotes import read_superscripts, without_footnotes
+from app.sources.cleaning.html import HEADINGS, as_markdown, parse
+from app.sources.cleaning.line_breaks import unwrapped, with_whole_ligatures
+from app.sources.cleaning.markdown import FENCED_CODE, without_markdown
+from app.sources.cleaning.running_lines import without_running_lines
+from app.sources.structure.records import is_json
+from app.sources.structure.tables import tables
 
 _SOFT_BREAK = re.compile(r"\xad *\r?\n *(?=\w)")
 _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]{{1,300}}`)(?!`)")

@@ -17,7 +17,7 @@ from app.sources.files.document import Limits
 from app.sources.files.formats import read_file
 from app.sources.schemas import SourceInput
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 ROOMY = Limits(*[10**9] * 6)
 PAY = """## Pay
 

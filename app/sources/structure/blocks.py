@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from app.sources.markdown import FENCED_CODE
+from app.sources.cleaning.markdown import FENCED_CODE
 from app.text.sentences import Span, trimmed
 from app.text.words import STOP_WORDS
 
@@ -21,21 +21,21 @@ _FEW_LINES = re.compile(r"(?s)\S.{0,80}(?=\n)")
 _WRAPPED_WIDTHS = range(45, 121)
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     kind: Literal["prose", "item", "row", "code"]
     span: Span
     header: str = ""
 
 
-def blocks(text: str) -> Iterator[Block]:
+def blocks(text: str) -> Iterator[TextBlock]:
     done = _end_of_run_in_title(text)
     if done:
-        yield Block("prose", Span(0, done))
+        yield TextBlock("prose", Span(0, done))
     for code in FENCED_CODE.finditer(text, done):
         yield from _text_blocks(text, done, code.start())
         body_start = text.index("\n", code.start())
         body = text[body_start : code.end()].rstrip(code["fence"][0])
-        yield Block("code", trimmed(text, body_start, body_start + len(body)))
+        yield TextBlock("code", trimmed(text, body_start, body_start + len(body)))
         done = code.end()
     yield from _text_blocks(text, done, len(text))
 
@@ -53,31 +53,31 @@ def _end_of_run_in_title(text: str) -> int:
     return 0
 
 
-def _text_blocks(text: str, start: int, end: int) -> Iterator[Block]:
+def _text_blocks(text: str, start: int, end: int) -> Iterator[TextBlock]:
     for run in _SHORT_LINES.finditer(text, start, end):
         if run[0].count("\n") > _MOST_SHORT_LINES:
             yield from _paragraphs(text, start, run.start())
             yield from (
-                Block("row", trimmed(text, *few.span())) for few in _FEW_LINES.finditer(text, *run.span())
+                TextBlock("row", trimmed(text, *few.span())) for few in _FEW_LINES.finditer(text, *run.span())
             )
             start = run.end()
     yield from _paragraphs(text, start, end)
 
 
-def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
+def _paragraphs(text: str, start: int, end: int) -> Iterator[TextBlock]:
     for paragraph in _PARAGRAPH.finditer(text, start, end):
         lines = [trimmed(text, *line.span()) for line in _LINE.finditer(text, *paragraph.span())]
         for read, run in groupby(lines, lambda line: _reader_of(line.of(text))):
             yield from read(text, list(run))
 
 
-def _reader_of(line: str) -> Callable[[str, list[Span]], Iterator[Block]]:
+def _reader_of(line: str) -> Callable[[str, list[Span]], Iterator[TextBlock]]:
     return _headings if _HEADING.match(line) else _rows if _is_row(line) else _unwrapped
 
 
-def _headings(text: str, lines: list[Span]) -> Iterator[Block]:
+def _headings(text: str, lines: list[Span]) -> Iterator[TextBlock]:
     for line in lines:
-        yield Block("prose", Span(line.end - len(line.of(text).lstrip("#").lstrip()), line.end))
+        yield TextBlock("prose", Span(line.end - len(line.of(text).lstrip("#").lstrip()), line.end))
 
 
 def _is_row(line: str) -> bool:
@@ -86,7 +86,7 @@ def _is_row(line: str) -> bool:
     return ("|" in line or "\t" in line) and len(line) < 300 and not line.endswith((".", "…"))
 
 
-def _rows(text: str, lines: list[Span]) -> Iterator[Block]:
+def _rows(text: str, lines: list[Span]) -> Iterator[TextBlock]:
     first = lines[0].of(text)
     ruled = len(lines) > 1 and _TABLE_RULE.fullmatch(lines[1].of(text))
     header = first if ruled or not re.search(r"\d", first) else ""
@@ -94,10 +94,10 @@ def _rows(text: str, lines: list[Span]) -> Iterator[Block]:
         row = line.of(text)
         start = line.end - len(row.lstrip("| "))
         cells = Span(start, start + len(row.strip("| ")))
-        yield Block("row", cells, "" if line is lines[0] else header.strip("| "))
+        yield TextBlock("row", cells, "" if line is lines[0] else header.strip("| "))
 
 
-def _unwrapped(text: str, lines: list[Span]) -> Iterator[Block]:
+def _unwrapped(text: str, lines: list[Span]) -> Iterator[TextBlock]:
     """Joins the lines that were only broken to fit a width."""
     widths = [line.end - line.start for line in lines[:-1]]
     wrapped = all(width in _WRAPPED_WIDTHS for width in widths) and text[lines[-1].end - 1] in '.!?"”)…'
@@ -112,7 +112,7 @@ def _unwrapped(text: str, lines: list[Span]) -> Iterator[Block]:
             if block:
                 yield block
             start = line.start + (bullet.end() if bullet else 0)
-            block = Block("item" if bullet else "prose", Span(start, line.end))
+            block = TextBlock("item" if bullet else "prose", Span(start, line.end))
         previous = words
     if block:
         yield block

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.sources.cleaning import clean_text
+from app.sources.cleaning.text import clean_text
 
 
 @pytest.mark.parametrize(

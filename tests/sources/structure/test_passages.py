@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.sources.passages import MAX_PASSAGE_CHARACTERS, passages
 from app.sources.source import Source
+from app.sources.structure.passages import MAX_PASSAGE_CHARACTERS, passages
 
 
 def cut(text):

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from app.sources.addresses import host_name
-from app.sources.readers.gemini import in_characters
-from app.sources.readers.reading import (
+from app.sources.search.gemini import in_characters
+from app.sources.search.results import (
     Json,
-    Reading,
+    SearchResults,
     Support,
     as_list,
     as_object,
@@ -77,7 +77,7 @@ class _Reply:
             text, [(*sentences[at - 1], place) for end, place in ends if (at := bisect_left(starts, end))]
         )
 
-    def reading(self, ending: Any, suggestions: str | None = None) -> Reading:
+    def reading(self, ending: Any, suggestions: str | None = None) -> SearchResults:
         text = "".join(self._parts)
         if ending in _CUT_OFF:
             self.problems.append(
@@ -98,10 +98,10 @@ class _Reply:
             for page in self._pages.values()
         ]
         queries = tuple(dict.fromkeys(filter(as_text, self.queries)))
-        return Reading(hits, self.problems, text, self._supports, queries, suggestions)
+        return SearchResults(hits, self.problems, text, self._supports, queries, suggestions)
 
 
-def reader_of(body: Json) -> Callable[[Json], Reading] | None:
+def reader_of(body: Json) -> Callable[[Json], SearchResults] | None:
     if isinstance(body.get("steps"), list):
         return _interaction
     if isinstance(body.get("output"), list):
@@ -111,7 +111,7 @@ def reader_of(body: Json) -> Callable[[Json], Reading] | None:
     return _message if body.get("role") == "assistant" and isinstance(body.get("content"), list) else None
 
 
-def _interaction(body: Json) -> Reading:
+def _interaction(body: Json) -> SearchResults:
     reply, suggestions = _Reply(), None
     for number, step in enumerate(objects(body["steps"])):
         reply.queries += as_list(as_object(step.get("arguments")).get("queries"))
@@ -136,7 +136,7 @@ def _interaction(body: Json) -> Reading:
     return reply.reading(body.get("status"), suggestions)
 
 
-def _response(body: Json) -> Reading:
+def _response(body: Json) -> SearchResults:
     reply = _Reply()
     for number, item in enumerate(objects(body["output"])):
         action = as_object(item.get("action")) or item
@@ -149,7 +149,7 @@ def _response(body: Json) -> Reading:
     return reply.reading(body.get("status"))
 
 
-def _completion(body: Json) -> Reading:
+def _completion(body: Json) -> SearchResults:
     reply, choice = _Reply(), as_object(next(iter(body["choices"]), None))
     message = as_object(choice.get("message"))
     text = as_text(message.get("content"))
@@ -188,7 +188,7 @@ def _annotated(reply: _Reply, text: str, holder: Json, pointer: str) -> None:
     reply.say_marked(text, markers)
 
 
-def _message(body: Json) -> Reading:
+def _message(body: Json) -> SearchResults:
     reply, blocks = _Reply(), objects(body["content"])
     last_search = max((number for number, block in enumerate(blocks) if "tool_use_id" in block), default=0)
     for number, block in enumerate(blocks):

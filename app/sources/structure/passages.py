@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from app.sources.layout import blocks
 from app.sources.source import Passage, Source
+from app.sources.structure.blocks import blocks
 from app.text.sentences import Span, sentence_spans, trimmed
 from app.text.words import STOP_WORDS
 

@@ -1,4 +1,4 @@
-"""Sentences in a source that give orders to a model. They state no fact, so they are never evidence."""
+"""Finds prompt injection: sentences in a source that give orders to a model, and are never evidence."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -35,11 +35,11 @@ _GOES_ON = re.compile(
 )
 
 
-def gives_orders(text: str) -> bool:
+def is_injection(text: str) -> bool:
     return bool(_ORDER.search(" ".join(text.split())))
 
 
-def without_orders(passages: Sequence[Quotable], warn: Callable[[str, str], None]) -> list[Quotable]:
+def without_injections(passages: Sequence[Quotable], warn: Callable[[str, str], None]) -> list[Quotable]:
     """Also leaves out what carries an order on: further commands, or the words after its colon."""
     orders: set[tuple[str, int]] = set()
     order: Quotable | None = None
@@ -49,7 +49,7 @@ def without_orders(passages: Sequence[Quotable], warn: Callable[[str, str], None
             and order.source.id == passage.source.id
             and (order.text.endswith(":") or _GOES_ON.match(passage.text))
         )
-        order = passage if goes_on or gives_orders(passage.text) else None
+        order = passage if goes_on or is_injection(passage.text) else None
         if order:
             orders.add((passage.source.id, passage.start))
             detail = (
@@ -69,8 +69,8 @@ def without_orders(passages: Sequence[Quotable], warn: Callable[[str, str], None
 def _without_context(passage: Quotable, orders: set[str]) -> Quotable:
     if isinstance(passage, Passage):
         return replace(passage, context="") if passage.context in orders else passage
-    if not any(map(gives_orders, passage.context)):
+    if not any(map(is_injection, passage.context)):
         return passage
     return replace(
-        passage, context=tuple(label for label in passage.context if not gives_orders(label)), above=()
+        passage, context=tuple(label for label in passage.context if not is_injection(label)), above=()
     )

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.sources.cleaning import clean_text
+from app.sources.cleaning.text import clean_text
 
 OPENING = "The lease runs for two years from the day on which the keys are handed over. "
 

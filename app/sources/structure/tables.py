@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from statistics import mode
 from typing import NamedTuple
 
-from app.sources.markdown import FENCED_CODE
+from app.sources.cleaning.markdown import FENCED_CODE
 from app.text.sentences import Span, trimmed
 from app.text.words import terms
 
@@ -28,25 +28,25 @@ _OWN_UNIT = re.compile(r"(?i)%|\bper share\b|\((?:[$€£¥₹]|USD|EUR|GBP|CHF)
 _AMOUNT = re.compile(r"\(?[-−+]?[$€£¥₹]? ?\(?[-−]?\d[\d,. ]*\)?")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     span: Span
     cells: list[str]
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     span: Span
-    header: Row | None
-    rows: list[Row]
+    header: TableRow | None
+    rows: list[TableRow]
 
 
 class Cell(NamedTuple):
-    row: Row
+    row: TableRow
     labels: tuple[str, ...]  # the section of the table, if any, and what names the row
     text: str  # with its column and its scale
     value: str  # as it is written
 
 
-def tables(text: str) -> Iterator[Table]:
+def tables(text: str) -> Iterator[TextTable]:
     done = 0
     for start, end in [*(code.span() for code in FENCED_CODE.finditer(text)), (len(text), len(text))]:
         for paragraph in _PARAGRAPH.finditer(text, done, start):
@@ -57,7 +57,7 @@ def tables(text: str) -> Iterator[Table]:
         done = end
 
 
-def cells(table: Table, caption: str) -> Iterator[Cell]:
+def cells(table: TextTable, caption: str) -> Iterator[Cell]:
     """`caption` is what stands above the table, which may give the scale of its amounts."""
     columns = [as_words(name) for name in table.header.cells] if table.header else []
     section: tuple[str, ...] = ()
@@ -107,7 +107,7 @@ def _scaled(cell: str, labels: str, notes: list[str]) -> str:
     return cell
 
 
-def _pipe_tables(text: str, lines: list[Span]) -> Iterator[Table]:
+def _pipe_tables(text: str, lines: list[Span]) -> Iterator[TextTable]:
     for piped, run in groupby(lines, lambda line: "|" in line.of(text)):
         spans = list(run)
         if not piped or len(spans) < 2:
@@ -117,17 +117,17 @@ def _pipe_tables(text: str, lines: list[Span]) -> Iterator[Table]:
         if rows and (ruled or len({len(row.cells) for row in rows}) == 1):
             headed = ruled or (len(rows[0].cells) > 2 and not re.search(r"\d", rows[0].span.of(text)))
             span = Span(spans[0].start, spans[-1].end)
-            yield Table(span, rows[0], rows[1:]) if headed else Table(span, None, rows)
+            yield TextTable(span, rows[0], rows[1:]) if headed else TextTable(span, None, rows)
 
 
-def _pipe_row(text: str, line: Span) -> Row:
+def _pipe_row(text: str, line: Span) -> TableRow:
     written = line.of(text)
     start = line.end - len(written.lstrip("| "))
     span = Span(start, start + len(written.strip("| ")))
-    return Row(span, split_row(written))
+    return TableRow(span, split_row(written))
 
 
-def _delimited(text: str, lines: list[Span]) -> list[Table]:
+def _delimited(text: str, lines: list[Span]) -> list[TextTable]:
     for delimiter in "\t;,":
         if sum(delimiter in line.of(text) for line in lines[:10]) < 2:
             continue
@@ -140,11 +140,11 @@ def _delimited(text: str, lines: list[Span]) -> list[Table]:
             # Prose has a space after its commas, and seldom the same number of them on many lines.
             spaced = f"{delimiter} " in header.span.of(text) and '"' not in header.span.of(text)
             if regular and not (spaced and (width < 3 or len(body) < 2)):
-                return [Table(Span(header.span.start, lines[-1].end), header, body)]
+                return [TextTable(Span(header.span.start, lines[-1].end), header, body)]
     return []
 
 
-def _is_header(row: Row, width: int) -> bool:
+def _is_header(row: TableRow, width: int) -> bool:
     names = [cell for cell in row.cells if cell]
     plain = all(
         len(name.split()) <= 6 and not re.search(r"^[-*#] |: |[a-z]{4}[.!?]$", name) for name in names
@@ -152,13 +152,13 @@ def _is_header(row: Row, width: int) -> bool:
     return len(row.cells) == width and len(names) >= max(2, width - 1) and plain
 
 
-def _csv_rows(text: str, lines: list[Span], delimiter: str) -> list[Row]:
+def _csv_rows(text: str, lines: list[Span], delimiter: str) -> list[TableRow]:
     reader = csv.reader((line.of(text) + " " for line in lines), delimiter=delimiter, skipinitialspace=True)
     rows, first = [], 0
     try:
         for read in reader:
             span = trimmed(text, lines[first].start, lines[reader.line_num - 1].end)
-            rows.append(Row(span, [cell.strip() for cell in read]))
+            rows.append(TableRow(span, [cell.strip() for cell in read]))
             first = reader.line_num
     except csv.Error:  # a field of over 128 KB
         return []

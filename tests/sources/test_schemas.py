@@ -56,7 +56,9 @@ def test_chunks_of_one_document_are_cited_apart_and_count_once(gather):
         for page, text in enumerate([TEXT, "It is long."])
     ]
     sources = gather(*chunks).sources
-    assert [(source.duplicate_of, source.voice) for source in sources] == [(None, voice) for voice in "1133"]
+    assert [(source.duplicate_of, source.related_to) for source in sources] == [
+        (None, voice) for voice in "1133"
+    ]
 
 
 def test_a_nul_or_half_an_emoji_is_removed_with_a_warning(gather, warned):

@@ -31,7 +31,7 @@ class Support:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SearchResults:
     hits: list[Hit] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)  # a warning's code and detail
     # Only from a provider whose model writes an answer:

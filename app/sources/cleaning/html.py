@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from app.sources.markdown import pipe_table
+from app.sources.cleaning.markdown import pipe_table
 
 HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
 LINE_BREAK = "⏎"  # stands for <br> in a tree, since many of those take the extractor minutes
@@ -46,7 +46,7 @@ def _as_displayed(tree: Any) -> None:
 def as_markdown(root: Any) -> str:
     from lxml import etree
 
-    writer = _Writer()
+    writer = _MarkdownWriter()
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
@@ -63,7 +63,7 @@ def as_markdown(root: Any) -> str:
     return re.sub(r"(?m) $", "", "".join(writer.pieces)).strip()
 
 
-class _Writer:
+class _MarkdownWriter:
     """Holds a break and a list's mark back until text follows, so that empty elements leave no trace."""
 
     def __init__(self) -> None:

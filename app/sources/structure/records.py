@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from app.sources.displayed import visible
-from app.sources.tables import WORDED, as_words
+from app.sources.cleaning.characters import visible
+from app.sources.structure.tables import WORDED, as_words
 from app.text.sentences import Span, sentence_spans
 
 _TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[{}\[\]]|[-+.\w]+')
