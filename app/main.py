@@ -27,7 +27,7 @@ from app.http import probes
 from app.http.access import Access
 from app.http.guard import Guard
 from app.http.observe import Observe
-from app.http.problems import Problem, answer_with_problems
+from app.http.problems import answer_with_problems
 from app.http.spec import complete_spec
 from app.jobs.engine.execution import check_pipeline_settings
 from app.jobs.engine.worker import Worker
@@ -63,7 +63,7 @@ def create_app(
             yield
             await asyncio.to_thread(running.close)
 
-    app = _routes(routers, lifespan=lifespan)
+    app = _routes(kinds, routers, lifespan=lifespan)
     app.state.jobs = jobs
     app.state.access = Access(settings, jobs.redis)
     app.include_router(chat_router)
@@ -76,7 +76,7 @@ def create_app(
 
 
 def openapi() -> dict[str, Any]:
-    return _routes(ROUTERS).openapi()
+    return _routes(KINDS, ROUTERS).openapi()
 
 
 def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000, worker: bool = True) -> None:
@@ -133,7 +133,7 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def _routes(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
+def _routes(kinds: Sequence[AnyKind], routers: Sequence[APIRouter], **options: Any) -> FastAPI:
     app = FastAPIOffline(
         title="Synthesis",
         version=__version__,
@@ -149,14 +149,7 @@ def _routes(routers: Sequence[APIRouter], **options: Any) -> FastAPI:
     for router in (*routers, job_routes.router, probes.router):
         app.include_router(router)
     describe = app.openapi
-
-    def describe_with_problems() -> dict[str, Any]:
-        spec = describe()
-        problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
-        spec["components"]["schemas"] |= {**problem.pop("$defs"), "Problem": problem}
-        return complete_spec(spec)
-
-    app.openapi = describe_with_problems  # type: ignore[method-assign]
+    app.openapi = lambda: complete_spec(describe(), kinds)  # type: ignore[method-assign]
     return app
 
 

@@ -33,6 +33,14 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
     request_type = AnswerRequest
     state_type = AnswerState
     result_type = AnswerResult
+    summary = "Answer a question from search results"
+    command = "answer"
+    tool_description = (
+        "Answer a question from search results that you already have; nothing is searched or fetched. "
+        "Returns a short text with [N] markers, the quote behind each claim, disagreements between the "
+        "sources and a confidence. `answered` is false when the sources do not hold the answer."
+    )
+    examples = (("answer", "Three sources, one of which disagrees"),)
     resolved_fields = frozenset({"as_of", "previous_answer_id"})
 
     def validate(self, request: AnswerRequest, settings: Settings, model: str | None) -> None:
@@ -48,6 +56,9 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
         earlier = request.previous_answer_id
         inherited = [] if earlier is None else _sources_of_answer(session, job.tenant, earlier)
         return AnswerState(as_of=_day(request), inherited=inherited)
+
+    def title(self, request: AnswerRequest, state: AnswerState) -> str:
+        return request.query
 
     async def run(self, request: AnswerRequest, state: AnswerState, run: Run) -> AnswerResult:
         return await answer(request.model_copy(update={"as_of": state.as_of}), run, state.inherited)

@@ -14,6 +14,13 @@ class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
     request_type = CheckRequest
     state_type = NoState
     result_type = CheckResult
+    summary = "Check a text against sources"
+    command = "check"
+    tool_description = (
+        "Check a text, or a list of claims, against sources. Give either `text` or `claims`. Returns a "
+        "verdict and quotes for each claim, and the text with its wrong [N] markers corrected."
+    )
+    examples = (("check", "A wrong number, a wrong marker and an unsupported claim"),)
 
     def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
         validate(request, settings, model)

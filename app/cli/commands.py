@@ -4,9 +4,10 @@ import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperGroup
 
 from app import __version__
 from app.cli.exits import Exit, Stop, refused
@@ -16,7 +17,28 @@ from app.text.escape import one_line
 if TYPE_CHECKING:
     from app.settings import Settings
 
+
+class _Commands(TyperGroup):
+    """Adds `synthesis COMMAND FILE` for a kind that has no command with flags of its own below.
+
+    Loading the kinds takes seconds, so that happens only for a name that is not known.
+    """
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        from app.kinds import KINDS
+
+        kind = next((kind for kind in KINDS if kind.command == cmd_name), None)
+        if kind is None:
+            return None
+        alone = typer.Typer(add_completion=False)
+        _add_job_command(alone, cmd_name, kind.name, kind.summary)
+        return typer.main.get_command(alone)
+
+
 cli = typer.Typer(
+    cls=_Commands,
     help="Cited answers, revised drafts and valid JSON, each checked before it is returned.",
     no_args_is_help=True,
     add_completion=False,
@@ -92,8 +114,8 @@ def _options(
     pass
 
 
-def _add_job_command(command: str, kind: str, summary: str) -> None:
-    @cli.command(command, help=summary, rich_help_panel="Jobs")
+def _add_job_command(group: typer.Typer, command: str, kind: str, summary: str) -> None:
+    @group.command(command, help=summary, rich_help_panel="Jobs")
     def run_job(
         file: Annotated[str, typer.Argument(help=_ARGUMENT + _WITH_SOURCES.get(kind, ""))],
         source: Annotated[
@@ -131,7 +153,7 @@ def _add_job_command(command: str, kind: str, summary: str) -> None:
 
 
 for _command, (_kind, _summary) in _JOBS.items():
-    _add_job_command(_command, _kind, _summary)
+    _add_job_command(cli, _command, _kind, _summary)
 
 
 @cli.command(rich_help_panel="Jobs")

@@ -8,27 +8,31 @@ from fastapi import APIRouter, Path, Query, Request
 from app.feedback import service
 from app.feedback.calibration import DEFAULT_MAX_FALSE_PASS, LEAST_MAX_FALSE_PASS
 from app.feedback.schemas import Feedback, FeedbackPage, FeedbackRequest, TenantCalibration
-from app.http.job_routes import UNCHECKED, JobId, RouteThatReadsItsBody, sent_body
-from app.http.routing import JobsService, Tenant, api_router, problems
+from app.http.job_routes import JobId
+from app.http.routing import JobsService, Tenant, api_router, json_body, problems
 from app.jobs.intake import parse, read_json
 
 _LABEL = "/v1/jobs/{id}/claims/{index}/feedback"
 _Index = Annotated[int, Path(ge=0, description="The claim's place in the result's `claims`, from 0.")]
 
-router: APIRouter = api_router(tags=["feedback"], route_class=RouteThatReadsItsBody)
+router: APIRouter = api_router(tags=["feedback"])
 
 
-@router.put(_LABEL, summary="Label a claim", responses=problems(404, 409, 413))
+@router.put(
+    _LABEL,
+    summary="Label a claim",
+    responses=problems(404, 409, 413),
+    openapi_extra=json_body(FeedbackRequest),
+)
 async def put_feedback(
     request: Request,
     job_id: JobId,
     index: _Index,
     tenant: Tenant,
     jobs: JobsService,
-    declared_body: Annotated[FeedbackRequest, UNCHECKED],
 ) -> Feedback:
     """Marks a claim of a check or an answer as supported or not. It replaces an earlier label."""
-    body = await asyncio.to_thread(read_json, await sent_body(request), jobs.settings)
+    body = await asyncio.to_thread(read_json, await request.body(), jobs.settings)
     given = parse(FeedbackRequest, body)
     return await jobs.db.write(lambda session: service.put(session, tenant, job_id, index, given))
 

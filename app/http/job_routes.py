@@ -1,14 +1,11 @@
 """The two routes that every kind has: one that accepts a job, and one that returns it typed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Header, Path, Query, Request, Response
-from fastapi.routing import APIRoute
-from pydantic import WrapValidator
 
-from app.http.routing import JobsService, Tenant, api_router, problems
+from app.http.routing import JobsService, Tenant, api_router, json_body, problems
 from app.jobs.intake import read_json
 from app.jobs.kind import AnyKind
 from app.jobs.schemas import Job
@@ -27,7 +24,6 @@ _IdempotencyKey = Annotated[
 _CacheControl = Annotated[
     str | None, Header(alias="Cache-Control", description="`no-cache` computes the result again.")
 ]
-UNCHECKED = WrapValidator(lambda value, check: value)
 _LOCATION = {"Location": {"description": "Where to get the job.", "schema": {"type": "string"}}}
 
 
@@ -35,20 +31,25 @@ def job_response(job: Job, status: int = 200, headers: dict[str, str] | None = N
     return Response(job.model_dump_json(by_alias=True), status, headers, "application/json")
 
 
+def job_router(kind: AnyKind) -> APIRouter:
+    router = APIRouter()
+    add_job_routes(router, kind, summary=kind.summary)
+    return router
+
+
 def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, description: str | None = None) -> None:
     path = f"/v1/{kind.name}s"
-    own = api_router(tags=[f"{kind.name}s"], route_class=RouteThatReadsItsBody)
+    own = api_router(tags=[f"{kind.name}s"])
 
     async def create(
         request: Request,
         tenant: Tenant,
         jobs: JobsService,
-        declared_body: Any,
         wait: Wait = 0,
         idempotency_key: _IdempotencyKey = None,
         cache_control: _CacheControl = None,
     ) -> Response:
-        sent = await sent_body(request)
+        sent = await request.body()
         body = await asyncio.to_thread(read_json, sent, jobs.settings, kind.request_type.lenient_fields)
         use_cache = "no-cache" not in (cache_control or "").lower()
         job = await jobs.submit(tenant, kind.name, body, idempotency_key=idempotency_key, use_cache=use_cache)
@@ -59,7 +60,6 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
     async def get(job_id: JobId, tenant: Tenant, jobs: JobsService, wait: Wait = 0) -> Response:
         return job_response(await jobs.wait(tenant, await jobs.get(tenant, job_id, kind=kind.name), wait))
 
-    create.__annotations__["declared_body"] = Annotated[kind.request_type, UNCHECKED]
     own.add_api_route(
         path,
         create,
@@ -67,6 +67,7 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
         name=f"create_{kind.name}",
         summary=summary,
         description=description or kind.request_type.__doc__,
+        openapi_extra=json_body(kind.request_type),
         response_model=kind.job_type,
         responses={
             200: {"description": "The job has ended, however it ended.", "headers": _LOCATION},
@@ -89,26 +90,3 @@ def add_job_routes(router: APIRouter, kind: AnyKind, *, summary: str, descriptio
         responses=problems(404),
     )
     router.include_router(own)
-
-
-class RouteThatReadsItsBody(APIRoute):
-    """FastAPI documents the body but leaves it unread. So the key is checked before a byte is held, the
-    content type does not matter, and an idempotency key is looked up before the body is validated."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
-
-        async def handle_unread(request: Request) -> Response:
-            return await handle(_UnreadRequest(request.scope, request.receive))
-
-        return handle_unread
-
-
-async def sent_body(request: Request) -> bytes:
-    """Returns the body that such a route has left unread."""
-    return await Request(request.scope, request.receive).body()
-
-
-class _UnreadRequest(Request):
-    async def body(self) -> bytes:
-        return b"{}"

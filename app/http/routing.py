@@ -7,12 +7,15 @@ from typing import Annotated, Any
 import structlog
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator
+from pydantic.json_schema import models_json_schema
 
 from app.db import in_utc
 from app.http.access import Access
 from app.http.problems import MEANINGS, MEDIA_TYPE
 from app.jobs.service import Jobs
+
+SCHEMA_REFERENCE = "#/components/schemas/{model}"
 
 _bearer = HTTPBearer(
     scheme_name="bearer", description="One of SYNTHESIS_API_KEYS, if any are set.", auto_error=False
@@ -53,6 +56,17 @@ Moment = Annotated[datetime, BeforeValidator(_with_its_plus), AfterValidator(_mo
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
+
+
+def json_body(model: type[BaseModel]) -> dict[str, Any]:
+    """Returns the `openapi_extra` of a route that reads its own body.
+
+    Such a route checks the key before it holds a byte, takes any content type, and can look up an
+    idempotency key before it validates.
+    """
+    _, defined = models_json_schema([(model, "validation")], ref_template=SCHEMA_REFERENCE)
+    schema = {"$ref": SCHEMA_REFERENCE.format(model=model.__name__), **defined}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
 def api_router(**options: Any) -> APIRouter:

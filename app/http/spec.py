@@ -1,8 +1,12 @@
 """What the OpenAPI description needs beyond what FastAPI reads from the routes."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, get_args
 
+from app.http.problems import Problem
+from app.http.routing import SCHEMA_REFERENCE
+from app.jobs.kind import AnyKind
 from app.jobs.schemas import Status
 from app.samples import sample_request
 
@@ -16,25 +20,10 @@ A request that is refused gets an RFC 9457 problem with a stable `code`. Offsets
 and are half-open. A string with `x-extensible-enum` has one of those values today, and may gain others.
 """
 _TAGS = {
-    "answers": "Search results in, a cited answer out.",
-    "checks": "A verdict and quotes for each claim of a text.",
-    "revisions": "A draft and its critiques in, the next round out.",
-    "refinements": "A panel of models reviews a draft, round after round.",
     "documents": "The rounds that revisions have added to a draft.",
-    "proposals": "Research findings in, valid JSON out.",
     "jobs": "Jobs of any kind: their lists, reports, events and figures.",
     "feedback": "The caller's own labels on claims, and the threshold that follows from them.",
     "operations": "For whatever watches the service. These need no key.",
-}
-# Files of examples/ that succeed on a service with no language model.
-_EXAMPLES = {
-    "create_answer": {"answer": "Three sources, one of which disagrees"},
-    "create_check": {"check": "A wrong number, a wrong marker and an unsupported claim"},
-    "create_revision": {
-        "revision": "Three critiques of a design",
-        "revision_audit": "Audit a rewrite that is already made",
-    },
-    "create_proposal": {"proposal": "Validate a trading strategy"},
 }
 # Left in place, each use of these becomes a class of its own, such as `ProposalRequestSchemaType0`.
 _NAMED: Json = {
@@ -50,31 +39,35 @@ _WORDS = {"title", "description"}
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 
-def complete_spec(spec: Json) -> Json:
+def complete_spec(spec: Json, kinds: Sequence[AnyKind]) -> Json:
     """Changes `spec` in place. Doing so again changes nothing."""
     spec["info"]["description"] = _INTRODUCTION
-    spec["tags"] = [{"name": name, "description": description} for name, description in _TAGS.items()]
+    tags = {f"{kind.name}s": f"{kind.summary}." for kind in kinds if kind.summary} | _TAGS
+    spec["tags"] = [{"name": name, "description": description} for name, description in tags.items()]
+    problem = Problem.model_json_schema(ref_template=SCHEMA_REFERENCE, mode="serialization")
+    schemas = spec["components"]["schemas"] | problem.pop("$defs") | {"Problem": problem}
+    examples = {f"create_{kind.name}": kind.examples for kind in kinds}
     for path in spec["paths"].values():
         for operation in path.values():
-            _add_examples(operation)
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                schemas = body["schema"].pop("$defs", {}) | schemas
+                for name, summary in examples.get(operation["operationId"], ()):
+                    body.setdefault("examples", {})[name] = {
+                        "summary": summary,
+                        "value": sample_request(name),
+                    }
             _complete_responses(operation)
             for parameter in operation.get("parameters", ()):
                 _use_names(parameter["schema"])
-    schemas = spec["components"]["schemas"]
     for schema in schemas.values():
         _restore_descriptions(schema, schemas)
         _put_defaults_in_words(schema)
         for field in schema.get("properties", {}).values():
             _use_names(field)
-    schemas |= _NAMED
+    for name in {"JobSummary", "Job", *(kind.job_type.__name__ for kind in kinds)} & schemas.keys():
+        schemas[name]["properties"]["kind"]["x-extensible-enum"] = [kind.name for kind in kinds]
+    spec["components"]["schemas"] = dict(sorted((schemas | _NAMED).items()))
     return spec
-
-
-def _add_examples(operation: Json) -> None:
-    if examples := _EXAMPLES.get(operation["operationId"]):
-        operation["requestBody"]["content"]["application/json"]["examples"] = {
-            name: {"summary": summary, "value": sample_request(name)} for name, summary in examples.items()
-        }
 
 
 def _complete_responses(operation: Json) -> None:

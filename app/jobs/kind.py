@@ -1,6 +1,7 @@
 """What jobs/ needs to know in order to run a kind of job."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -57,6 +58,10 @@ class JobKind(ABC, Generic[Request, State, Result]):
     request_type: type[Request]
     state_type: type[State]
     result_type: type[Result]
+    summary = ""  # one line, for its route and its command
+    command: str | None = None  # the name of its command and of its MCP tool; None for neither
+    tool_description = ""  # what a model that may call the tool is told; default: the summary
+    examples: Sequence[tuple[str, str]] = ()  # for /docs: the name of a file in examples/, and its summary
     cacheable = True
     # Fields of the request that the state stands in for, so they are no part of the cache key.
     resolved_fields: frozenset[str] = frozenset()
@@ -78,8 +83,7 @@ class JobKind(ABC, Generic[Request, State, Result]):
 
     def title(self, request: Request, state: State) -> str | None:
         """What the job is about, for lists of jobs. Only its beginning is kept."""
-        values = (getattr(request, name, None) for name in ("query", "idea", "text"))
-        return next((value for value in values if isinstance(value, str)), None)
+        return None
 
     def expected_seconds(self, request: Request, size: int) -> float:
         """Roughly how long one core computes for it, which picks its queue. `size` counts the characters

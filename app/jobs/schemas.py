@@ -38,9 +38,7 @@ class JobSummary(Output):
 
     id: str
     """An opaque id."""
-    kind: str = Field(
-        json_schema_extra={"x-extensible-enum": ["answer", "check", "revision", "proposal", "refinement"]}
-    )
+    kind: str
     """What was asked for."""
     status: Status
     """`queued` and `running` pass; the others are final."""

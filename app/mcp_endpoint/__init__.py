@@ -1,4 +1,4 @@
-"""/mcp: the four kinds of job as tools of the Model Context Protocol."""
+"""/mcp: each kind of job as tools of the Model Context Protocol."""
 
 from app.mcp_endpoint.route import mount_mcp
 

@@ -55,8 +55,8 @@ async def serve_request(jobs: Jobs, tenant: str, scope: Scope, receive: Receive,
 
 
 async def _call_tool(jobs: Jobs, tenant: str, context: Any, call: CallToolRequestParams) -> CallToolResult:
-    if call.name not in tools.NAMES:
-        raise MCPError(INVALID_PARAMS, f"There is no such tool. The tools are: {', '.join(tools.NAMES)}.")
+    if call.name not in (offered := tools.describe(*jobs.kinds.values())):
+        raise MCPError(INVALID_PARAMS, f"There is no such tool. The tools are: {', '.join(offered)}.")
     try:
         job = await tools.call(jobs, tenant, call.name, call.arguments or {})
     except SynthesisError as error:

@@ -13,41 +13,6 @@ from app.jobs.schemas import Job
 from app.jobs.service import Jobs
 from app.wire import Input
 
-# tool: (its kind of job, what a calling model is told)
-_JOB_TOOLS = {
-    "answer": (
-        "answer",
-        "Answer a question from search results that you already have; nothing is searched or fetched. "
-        "Returns a short text with [N] markers, the quote behind each claim, disagreements between the "
-        "sources and a confidence. `answered` is false when the sources do not hold the answer.",
-    ),
-    "check": (
-        "check",
-        "Check a text, or a list of claims, against sources. Give either `text` or `claims`. Returns a "
-        "verdict and quotes for each claim, and the text with its wrong [N] markers corrected.",
-    ),
-    "revise": (
-        "revision",
-        "Merge the critiques of a draft into ranked points and conflicts, and revise it with a log of the "
-        "changes. Start a document with `topic` and `draft`, or continue one with `document_id`. Send your "
-        "own rewrite as `revised_draft` to learn which points it answers. Where the service has no language "
-        "model, the draft comes back unchanged and `brief` says what to do.",
-    ),
-    "propose": (
-        "proposal",
-        "Turn an idea and research findings into JSON that is valid against your `schema`, or against the "
-        "built-in one for LEAN trading strategies. With `original_proposal`, that is validated and repaired. "
-        "Where the service has no language model, it can only validate an `original_proposal`.",
-    ),
-    "refine": (
-        "refinement",
-        "Have a `panel` of language models review a draft, each in its own role, and revise it round after "
-        "round until it converges. Start with `topic` and `draft`, or continue with `document_id`. Returns "
-        "the best draft and why it `stopped`. It takes minutes, and needs the service to have a model.",
-    ),
-}
-NAMES = (*_JOB_TOOLS, "get_job")
-
 
 class _Waiting(Input):
     # Many clients give up on a call after 60 seconds.
@@ -66,25 +31,23 @@ class _Getting(_Waiting):
 
 
 async def call(jobs: Jobs, tenant: str, name: str, arguments: dict[str, Any]) -> Job:
-    lenient = jobs.kinds[_JOB_TOOLS[name][0]].request_type.lenient_fields if name in _JOB_TOOLS else ()
-    await asyncio.to_thread(check_json, arguments, jobs.settings, lenient)
-    if name == "get_job":
+    """`name` is one of those that `describe` returns."""
+    kind = next((kind for kind in jobs.kinds.values() if kind.command == name), None)
+    await asyncio.to_thread(
+        check_json, arguments, jobs.settings, kind.request_type.lenient_fields if kind else ()
+    )
+    if kind is None:
         wanted = parse(_Getting, arguments)
         return await jobs.wait(tenant, await jobs.get(tenant, wanted.id), wanted.wait)
     body = dict(arguments)
     options = parse(_Submitting, {key: body.pop(key) for key in _Submitting.model_fields if key in body})
-    job = await jobs.submit(tenant, _JOB_TOOLS[name][0], body, idempotency_key=options.idempotency_key)
+    job = await jobs.submit(tenant, kind.name, body, idempotency_key=options.idempotency_key)
     return await jobs.wait(tenant, job, options.wait)
 
 
 @cache
 def describe(*kinds: AnyKind) -> dict[str, Tool]:
-    by_name = {kind.name: kind for kind in kinds}
-    tools = [
-        _job_tool(name, description, by_name[kind])
-        for name, (kind, description) in _JOB_TOOLS.items()
-        if kind in by_name
-    ]
+    tools = [_job_tool(kind.command, kind) for kind in kinds if kind.command]
     get_job = Tool(
         name="get_job",
         description="Fetch a job that another tool has started, and wait for it to end.",
@@ -95,12 +58,12 @@ def describe(*kinds: AnyKind) -> dict[str, Tool]:
     return {tool.name: tool for tool in (*tools, get_job)}
 
 
-def _job_tool(name: str, description: str, kind: AnyKind) -> Tool:
+def _job_tool(name: str, kind: AnyKind) -> Tool:
     arguments = kind.request_type.model_json_schema()
     arguments["properties"] |= _Submitting.model_json_schema()["properties"]
     return Tool(
         name=name,
-        description=description,
+        description=kind.tool_description or kind.summary,
         input_schema=arguments,
         output_schema=kind.job_type.model_json_schema(mode="serialization"),
         annotations=ToolAnnotations(destructive_hint=False),

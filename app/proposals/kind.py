@@ -17,6 +17,14 @@ class ProposalKind(JobKind[ProposalRequest, NoState, ProposalResult]):
     request_type = ProposalRequest
     state_type = NoState
     result_type = ProposalResult
+    summary = "Turn research findings into valid JSON"
+    command = "propose"
+    tool_description = (
+        "Turn an idea and research findings into JSON that is valid against your `schema`, or against the "
+        "built-in one for LEAN trading strategies. With `original_proposal`, that is validated and repaired."
+        " Where the service has no language model, it can only validate an `original_proposal`."
+    )
+    examples = (("proposal", "Validate a trading strategy"),)
 
     def validate(self, request: ProposalRequest, settings: Settings, model: str | None) -> None:
         if request.json_schema is not None:
@@ -25,6 +33,9 @@ class ProposalKind(JobKind[ProposalRequest, NoState, ProposalResult]):
         if model is None and request.original_proposal is None:
             detail = "Writing a proposal needs a model. Without one, send `original_proposal` to validate it."
             raise InvalidRequest(detail, code="model_required", pointer="/model")
+
+    def title(self, request: ProposalRequest, state: NoState) -> str:
+        return request.idea
 
     async def run(self, request: ProposalRequest, state: NoState, run: Run) -> ProposalResult:
         return await propose(request, run)

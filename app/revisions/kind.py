@@ -20,6 +20,18 @@ class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
     request_type = RevisionRequest
     state_type = Start
     result_type = Revision
+    summary = "Revise a draft from its critiques"
+    command = "revise"
+    tool_description = (
+        "Merge the critiques of a draft into ranked points and conflicts, and revise it with a log of the "
+        "changes. Start a document with `topic` and `draft`, or continue one with `document_id`. Send your "
+        "own rewrite as `revised_draft` to learn which points it answers. Where the service has no language "
+        "model, the draft comes back unchanged and `brief` says what to do."
+    )
+    examples = (
+        ("revision", "Three critiques of a design"),
+        ("revision_audit", "Audit a rewrite that is already made"),
+    )
     cacheable = False
 
     def validate(self, request: RevisionRequest, settings: Settings, model: str | None) -> None:

@@ -1,24 +1,21 @@
-"""/v1/revisions, /v1/refinements and /v1/documents."""
+"""/v1/documents."""
 
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import Path, Query
 
-from app.http.job_routes import add_job_routes
 from app.http.routing import JobsService, Tenant, api_router, problems
 from app.revisions.changes.unified import unified_diff
 from app.revisions.documents import service
 from app.revisions.documents.schemas import ChangeList, Document, DocumentPage, DraftDiff, Round
-from app.revisions.kind import RevisionKind
-from app.revisions.refinement.kind import RefinementKind
 
 _DocumentId = Annotated[str, Path(alias="id", description="The document's id.")]
 
-_documents = api_router(prefix="/v1/documents", tags=["documents"])
+router = api_router(prefix="/v1/documents", tags=["documents"])
 
 
-@_documents.get("")
+@router.get("")
 async def list_documents(
     tenant: Tenant,
     jobs: JobsService,
@@ -29,13 +26,13 @@ async def list_documents(
     return await jobs.db.read(lambda session: service.page(session, tenant, limit, cursor))
 
 
-@_documents.get("/{id}", responses=problems(404))
+@router.get("/{id}", responses=problems(404))
 async def get_document(document_id: _DocumentId, tenant: Tenant, jobs: JobsService) -> Document:
     """The latest draft, and each round in figures."""
     return await jobs.db.read(lambda session: service.document(session, tenant, document_id))
 
 
-@_documents.get("/{id}/rounds/{n}", responses=problems(404))
+@router.get("/{id}/rounds/{n}", responses=problems(404))
 async def get_round(
     document_id: _DocumentId,
     number: Annotated[int, Path(alias="n", description="The round; 0 is the first draft.")],
@@ -46,13 +43,13 @@ async def get_round(
     return await jobs.db.read(lambda session: service.round_of(session, tenant, document_id, number))
 
 
-@_documents.get("/{id}/changes", responses=problems(404))
+@router.get("/{id}/changes", responses=problems(404))
 async def list_changes(document_id: _DocumentId, tenant: Tenant, jobs: JobsService) -> ChangeList:
     """The changes of all rounds."""
     return await jobs.db.read(lambda session: service.changes(session, tenant, document_id))
 
 
-@_documents.get("/{id}/diff", responses=problems(404))
+@router.get("/{id}/diff", responses=problems(404))
 async def get_diff(
     document_id: _DocumentId,
     tenant: Tenant,
@@ -69,15 +66,9 @@ async def get_diff(
     return DraftDiff(from_round=old_round, to_round=new_round, diff=diff)
 
 
-@_documents.delete("/{id}", status_code=204, responses=problems(404))
+@router.delete("/{id}", status_code=204, responses=problems(404))
 async def delete_document(document_id: _DocumentId, tenant: Tenant, jobs: JobsService) -> None:
     """Erase the document with its rounds and its jobs. A round that is under way is cancelled."""
     await jobs.erase_document(
         tenant, document_id, lambda session: service.delete(session, tenant, document_id)
     )
-
-
-router = APIRouter()
-add_job_routes(router, RevisionKind(), summary="Revise a draft from its critiques")
-add_job_routes(router, RefinementKind(), summary="Have a panel of models review a draft until it converges")
-router.include_router(_documents)

@@ -24,6 +24,13 @@ class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
     request_type = RefinementRequest
     state_type = Start
     result_type = Refinement
+    summary = "Have a panel of models review a draft until it converges"
+    command = "refine"
+    tool_description = (
+        "Have a `panel` of language models review a draft, each in its own role, and revise it round after "
+        "round until it converges. Start with `topic` and `draft`, or continue with `document_id`. Returns "
+        "the best draft and why it `stopped`. It takes minutes, and needs the service to have a model."
+    )
     cacheable = False
 
     def validate(self, request: RefinementRequest, settings: Settings, model: str | None) -> None:
