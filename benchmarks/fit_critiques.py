@@ -21,11 +21,11 @@ from sklearn.linear_model import LogisticRegression
 
 import app.revisions
 from app.judges.panel import Judges
-from app.revisions import fitted
 from app.revisions.attribution import estimate
 from app.revisions.changes.log import change_log, is_spacing
+from app.revisions.classifier import classifier
 from app.revisions.critiques import pairs
-from app.revisions.critiques.draft import Draft
+from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import (
     boundary_features,
     findings_in,
@@ -67,7 +67,7 @@ def fit(name, rows, labels, *, flexibility, vectors=None, weights=None, least_co
 
 def write(name, weights):
     (WEIGHTS / f"{name}.json").write_text(weights)
-    fitted.classifier.cache_clear()
+    classifier.cache_clear()
 
 
 def fit_on_text(name, examples, judges, **options):
@@ -115,7 +115,7 @@ def plain_words(text):
 
 
 def boundary_rows(row, judges):
-    draft = Draft(outline_of(row["draft"]))
+    draft = DraftIndex(outline_of(row["draft"]))
     for critique in row["critiques"]:
         passages = review_of(Critique(critic="x", text=critique["text"]), "", draft).passages
         prose = [each.text for each in passages if not each.is_whole]
@@ -140,7 +140,7 @@ def boundary_rows(row, judges):
 
 def pair_rows(critiques, draft, label_of, judges):
     """For each shortlisted pair its features, its label, and its findings."""
-    draft = Draft(outline_of(draft))
+    draft = DraftIndex(outline_of(draft))
     reviews = [review_of(Critique(**each), "", draft) for each in critiques]
     findings = [
         each
@@ -150,7 +150,7 @@ def pair_rows(critiques, draft, label_of, judges):
     ]
     if len(findings) < 2:
         return
-    comparison = pairs.Comparison(findings, draft.embedded([each.text for each in findings], judges)[1])
+    comparison = pairs.PairFeatures(findings, draft.embedded([each.text for each in findings], judges)[1])
     for a, b in comparison.shortlist():
         yield (
             comparison.features(a, b),
@@ -186,14 +186,14 @@ def point(text, section=None):
 def link_rows(old, new, points, is_answer, judges):
     changes = [each for each in change_log(outline_of(old), outline_of(new), 1) if not is_spacing(each)]
     changes = [part for change in changes for part in estimate.by_sentence(change)]
-    comparison = estimate.Comparison(changes, findings_of_points(points, judges), judges)
+    comparison = estimate.LinkFeatures(changes, findings_of_points(points, judges), judges)
     for row, column in comparison.shortlist():
         label = "yes" if is_answer(changes[row], column) else "no"
         yield comparison.features(row, column), label, (comparison, (row, column))
 
 
 def round_links(row, judges):
-    draft = Draft(outline_of(row["draft"]))
+    draft = DraftIndex(outline_of(row["draft"]))
     reviews = [
         review_of(Critique(critic=each["critic"], text=each["text"]), "", draft) for each in row["critiques"]
     ]
@@ -225,7 +225,7 @@ def fit_in_two_stages(names, rows, infer, *, is_asked, flexibility):
     """The second stage sees what entailment adds, for the rows that the first would put to it."""
     features, labels, _, weights = zip(*rows, strict=True)
     fit(names[0], features, labels, flexibility=flexibility, weights=weights)
-    chances = fitted.classifier(names[0]).chances(features)
+    chances = classifier(names[0]).chances(features)
     asked = [row for row, chance in zip(rows, chances, strict=True) if is_asked(row[0], chance)]
     features = [{**own, **infer(subject)[0]} for own, _, subject, _ in asked]
     fit(

@@ -5,11 +5,11 @@ from typing import Any
 
 from app.llm.prompting import estimate_tokens, fit, render_prompt
 from app.revisions import lines
-from app.revisions.case import Case
-from app.revisions.pieces import Piece, pieces_of
-from app.revisions.wording import counted, listed, quoted, shortened
+from app.revisions.context import RoundContext
+from app.revisions.outline import Piece, pieces_of
 from app.run import Run
 from app.text.escape import escape_markdown
+from app.text.phrases import counted, listed, quoted, shortened
 
 _FOR_OMISSIONS = 160  # tokens
 _NOUNS = {
@@ -23,16 +23,16 @@ _NOUNS = {
 }
 
 
-def brief(case: Case, budget: int, run: Run) -> str:
-    lists = _lists(case)
-    whole = _render(case, lists, _fence(case.outline.text, case), "")
+def brief(context: RoundContext, budget: int, run: Run) -> str:
+    lists = _lists(context)
+    whole = _render(context, lists, _fence(context.outline.text, context), "")
     if estimate_tokens(whole) <= budget:
         return whole
 
     empty: dict[str, list[str]] = {name: [] for name in lists} | {"topic": lists["topic"][:2]}
-    room = budget - estimate_tokens(_render(case, empty, "", "")) - _FOR_OMISSIONS
+    room = budget - estimate_tokens(_render(context, empty, "", "")) - _FOR_OMISSIONS
     # The draft may claim half of the room, and gets whatever the lists leave.
-    for_draft = min(estimate_tokens(case.outline.text) + 20, room // 2)
+    for_draft = min(estimate_tokens(context.outline.text) + 20, room // 2)
     room -= for_draft
     kept, omitted = {}, []
     for name, items in lists.items():
@@ -43,10 +43,10 @@ def brief(case: Case, budget: int, run: Run) -> str:
         if left_out:
             omitted.append(f"{len(left_out)} of {len(items)} {_NOUNS[name]}")
             kept[name] = kept[name] or ["Left out."]
-    draft, missing = _excerpt(case, room + for_draft)
+    draft, missing = _excerpt(context, room + for_draft)
     omissions = "; ".join(omitted + missing) + "."
     run.warn("context_pruned", f"To fit {budget:,} tokens, `brief` leaves out: {omissions}")
-    text = _render(case, kept, draft, _escape(f"Not shown: {omissions}"))
+    text = _render(context, kept, draft, _escape(f"Not shown: {omissions}"))
     if estimate_tokens(text) > budget:
         run.warn("context_exceeded", f"Even the frame of `brief` takes more than {budget:,} tokens.")
     return text
@@ -56,30 +56,30 @@ def _escape(text: str) -> str:
     return escape_markdown(text, starts_line=False)
 
 
-def _lists(case: Case) -> dict[str, list[str]]:
+def _lists(context: RoundContext) -> dict[str, list[str]]:
     """In the order in which they get room."""
     return {
-        "topic": lines.topic_lines(case.start.topic, _escape),
-        "rulings": lines.ruling_lines(case, _escape),
-        "conflicts": [lines.conflict_line(conflict, _escape) for conflict in case.conflicts],
+        "topic": lines.topic_lines(context.start.topic, _escape),
+        "rulings": lines.ruling_lines(context, _escape),
+        "conflicts": [lines.conflict_line(conflict, _escape) for conflict in context.conflicts],
         "requests": [
-            lines.point_line(point, case, _escape, longest=10**7)
-            for point in lines.urgent_first(case.requests)
+            lines.point_line(point, context, _escape, longest=10**7)
+            for point in lines.urgent_first(context.requests)
         ],
-        "praise": [lines.point_line(point, case, _escape) for point in case.praise],
-        "critics": [lines.critic_line(summary, _escape) for summary in case.understanding.summaries],
-        "history": lines.history_lines(case, _escape),
+        "praise": [lines.point_line(point, context, _escape) for point in context.praise],
+        "critics": [lines.critic_line(summary, _escape) for summary in context.understanding.summaries],
+        "history": lines.history_lines(context, _escape),
     }
 
 
-def _render(case: Case, lists: dict[str, Any], draft: str, omissions: str) -> str:
-    agreed = [point.id for point in case.understanding.points if point.consensus and point.kind != "note"]
+def _render(context: RoundContext, lists: dict[str, Any], draft: str, omissions: str) -> str:
+    agreed = [point.id for point in context.understanding.points if point.consensus and point.kind != "note"]
     return (
         render_prompt(
             "app.revisions",
             "brief.jinja",
-            title=_escape(shortened(case.start.topic.title, 200)),
-            scores=lines.scores_line(case.understanding.scores),
+            title=_escape(shortened(context.start.topic.title, 200)),
+            scores=lines.scores_line(context.understanding.scores),
             consensus=agreed and f"Raised by half the critics or more: {listed(agreed, 30)} (see below).",
             draft=draft,
             omissions=omissions,
@@ -89,19 +89,19 @@ def _render(case: Case, lists: dict[str, Any], draft: str, omissions: str) -> st
     )
 
 
-def _fence(text: str, case: Case) -> str:
+def _fence(text: str, context: RoundContext) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     ending = "" if text.endswith("\n") else "\n"
-    return f"{fence}{'' if case.outline.is_code else 'markdown'}\n{text}{ending}{fence}"
+    return f"{fence}{'' if context.outline.is_code else 'markdown'}\n{text}{ending}{fence}"
 
 
-def _excerpt(case: Case, room: int) -> tuple[str, list[str]]:
+def _excerpt(context: RoundContext, room: int) -> tuple[str, list[str]]:
     """The sections that the weightiest points are about come first."""
-    outline = case.outline
-    whole = _fence(outline.text, case)
+    outline = context.outline
+    whole = _fence(outline.text, context)
     if estimate_tokens(whole) <= room:
         return whole, []
-    homes = list(dict.fromkeys(home for point in case.requests if (home := case.home_of(point))))
+    homes = list(dict.fromkeys(home for point in context.requests if (home := context.home_of(point))))
     ranks = {title: rank for rank, title in enumerate(homes)}
     pieces = pieces_of(outline, longest=max(100, min(2_000, room)))
 
@@ -121,4 +121,4 @@ def _excerpt(case: Case, room: int) -> tuple[str, list[str]]:
     )
     size = counted(sum(piece.span.end - piece.span.start for piece in left_out), "character")
     missing = f"{size} of the draft, marked […]" + (f", in {listed(titles, 4)}" if titles else "")
-    return _fence("\n\n".join(parts), case) if kept else "", [missing]
+    return _fence("\n\n".join(parts), context) if kept else "", [missing]

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from app.revisions.case import Case, Rewrite
 from app.revisions.changes.alignment import shared_length
+from app.revisions.context import Rewrite, RoundContext
 from app.revisions.critiques.labels import is_refusal
 from app.revisions.critiques.schemas import DEFAULT_PRIORITY, Point
-from app.revisions.history import standing_scores
 from app.revisions.schemas import Convergence, Decision
-from app.revisions.wording import counted, listed
+from app.revisions.start import standing_scores
+from app.text.phrases import counted, listed
 
 
 class _Factor(NamedTuple):
@@ -17,15 +17,17 @@ class _Factor(NamedTuple):
     reason: str
 
 
-def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision], breaches: list[str]) -> Convergence:
+def convergence(
+    context: RoundContext, rewrite: Rewrite, decisions: list[Decision], breaches: list[str]
+) -> Convergence:
     open_ids = {decision.point_id for decision in decisions if decision.is_open}
-    still_open = [point for point in case.understanding.points if point.id in open_ids]
-    opinion = _opinion(case)
-    factors = [*opinion, _closure(still_open), _stability(case, rewrite)]
+    still_open = [point for point in context.understanding.points if point.id in open_ids]
+    opinion = _opinion(context)
+    factors = [*opinion, _closure(still_open), _stability(context, rewrite)]
     total = sum(factor.weight for factor in factors)
     score = round(sum(factor.weight * factor.value for factor in factors) / total, 3)
 
-    start, obstacles, critics = case.start, list(breaches), case.understanding.summaries
+    start, obstacles, critics = context.start, list(breaches), context.understanding.summaries
     if urgent := [point.id for point in still_open if point.is_blocker]:
         obstacles.append(f"Open at priority 1: {listed(urgent)}.")
     if escalated := [conflict.id for conflict in rewrite.conflicts if conflict.escalated]:
@@ -48,10 +50,10 @@ def convergence(case: Case, rewrite: Rewrite, decisions: list[Decision], breache
     )
 
 
-def _opinion(case: Case) -> list[_Factor]:
-    is_fresh = case.understanding.scores.mean is not None
-    critics = [each.critic for each in case.understanding.summaries]
-    scores = standing_scores(case.start.scores, case.understanding.scores, critics)
+def _opinion(context: RoundContext) -> list[_Factor]:
+    is_fresh = context.understanding.scores.mean is not None
+    critics = [each.critic for each in context.understanding.summaries]
+    scores = standing_scores(context.start.scores, context.understanding.scores, critics)
     if scores.mean is None or scores.min is None or scores.max is None:
         return []
     when = "" if is_fresh else ", from an earlier round"
@@ -67,12 +69,12 @@ def _closure(still_open: list[Point]) -> _Factor:
     return _Factor(0.20, max(0, 1 - load), f"{counted(len(still_open), 'point')} still open or deferred.")
 
 
-def _stability(case: Case, rewrite: Rewrite) -> _Factor:
+def _stability(context: RoundContext, rewrite: Rewrite) -> _Factor:
     changed = 0
     for change in rewrite.changes:
         gone, come = change.before.split(), change.after.split()
         changed += max(len("".join(gone)), len("".join(come))) - shared_length(gone, come)
-    length = max(len("".join(draft.split())) for draft in (case.outline.text, rewrite.draft))
+    length = max(len("".join(draft.split())) for draft in (context.outline.text, rewrite.draft))
     share = min(1, changed / max(1, length))
     amount = "Less than 1%" if 0 < share < 0.01 else f"{share:.0%}"
     return _Factor(0.15, max(0, 1 - 2 * share), f"{amount} of the text changed.")

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from app.revisions.case import Case
+from app.revisions.context import RoundContext
 from app.revisions.critiques.schemas import Conflict, Point, Scores, Summary
 from app.revisions.schemas import Topic
-from app.revisions.wording import counted, listed, quoted, shortened
+from app.text.phrases import counted, listed, quoted, shortened
 
 Escape = Callable[[str], str]
 
@@ -16,7 +16,7 @@ def topic_lines(topic: Topic, escape: Escape = str) -> list[str]:
     return [f"- {name}: {escape(' '.join(value.split()))}" for name, value in facts if value]
 
 
-def point_line(point: Point, case: Case, escape: Escape = str, *, longest: int = 2_000) -> str:
+def point_line(point: Point, context: RoundContext, escape: Escape = str, *, longest: int = 2_000) -> str:
     """Other critics' words follow, since each may hold a detail that the first lacks."""
     facts: list[str] = [point.kind, *([point.category] if point.category else [])]
     facts += [f"priority {point.priority:g}"] if point.priority else []
@@ -24,8 +24,8 @@ def point_line(point: Point, case: Case, escape: Escape = str, *, longest: int =
     facts.append("from " + escape(listed([shortened(name, 40) for name in point.supporters])))
     facts += [f"weight {point.weight:g}"] if point.weight != len(point.supporters) else []
     facts += ["consensus"] if point.consensus else []
-    facts += [f"since round {point.first_round}"] if point.first_round < case.start.round else []
-    facts += ["ORDERED by the author"] if case.is_ordered(point.id) else []
+    facts += [f"since round {point.first_round}"] if point.first_round < context.start.round else []
+    facts += ["ORDERED by the author"] if context.is_ordered(point.id) else []
     others = [text for text in point.wordings if text not in point.text]
     said = " Also: ".join([point.text, *others])
     for each in point.statements:
@@ -43,14 +43,14 @@ def conflict_line(conflict: Conflict, escape: Escape = str, *, longest: int = 40
     return f"- {conflict.id}: {' against '.join(sides)}{outcome}"
 
 
-def ruling_lines(case: Case, escape: Escape = str) -> list[str]:
+def ruling_lines(context: RoundContext, escape: Escape = str) -> list[str]:
     """Rulings of earlier rounds too: nobody should bring back what the author has rejected."""
-    points = {point.id: point for point in case.start.points}
+    points = {point.id: point for point in context.start.points}
     verbs = {"applied": "Carry out", "rejected": "Do not follow", "deferred": "Leave for a later round"}
     return [
         f"- {verbs[ruling.outcome]} {id}: “{escape(shortened(points[id].text, 200))}”"
         + (f" Reason: {escape(shortened(ruling.rationale, 1_000))}" if ruling.rationale else "")
-        for id, ruling in sorted(case.rulings.items(), key=lambda item: (item[1].outcome, item[0]))
+        for id, ruling in sorted(context.rulings.items(), key=lambda item: (item[1].outcome, item[0]))
         if points[id].needs_decision
     ]
 
@@ -59,21 +59,21 @@ def binding_line(point: Point, why: str, escape: Escape = str) -> str:
     return f"- {point.id}, “{escape(shortened(point.text, 300))}” {escape(shortened(why, 600))}"
 
 
-def history_lines(case: Case, escape: Escape = str) -> list[str]:
+def history_lines(context: RoundContext, escape: Escape = str) -> list[str]:
     """What earlier rounds settled, and why: conflicts, and then the last decision on each closed point."""
-    start = case.start
+    start = context.start
     settled = [
         conflict_line(each, escape, longest=300) + f" Reason: {escape(shortened(each.rationale or '', 400))}"
         for each in start.settlements
     ]
     closed = [(point, start.closed[point.id]) for point in start.points if point.id in start.closed]
-    raised = {point.id for point in case.requests}
+    raised = {point.id for point in context.requests}
     return settled + [
         binding_line(point, f"Was {decision.outcome}: {decision.rationale}", escape)
         for point, decision in sorted(
             closed, key=lambda each: (each[0].id not in raised, each[1].outcome != "rejected")
         )
-        if point.id not in case.rulings and point.id not in start.open_ids
+        if point.id not in context.rulings and point.id not in start.open_ids
     ]
 
 

@@ -1,5 +1,7 @@
-"""A draft as sections and blocks, each with its exact place in the text."""
+"""A draft as sections, blocks and labelled pieces, each with its exact place in the text."""
 
+import ast
+import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ _DEFINITION = re.compile(
 )
 
 
-class Section(NamedTuple):
+class DraftSection(NamedTuple):
     """From one heading to the next of any level. In code, a top-level definition."""
 
     title: str  # empty for the text before the first heading
@@ -27,7 +29,7 @@ class Section(NamedTuple):
     span: Span
 
 
-class Block(NamedTuple):
+class DraftBlock(NamedTuple):
     """A heading, or lines with no blank line between them. A fence is never split."""
 
     span: Span
@@ -39,8 +41,8 @@ class Block(NamedTuple):
 class Outline:
     text: str
     is_code: bool
-    sections: list[Section]
-    blocks: list[Block]
+    sections: list[DraftSection]
+    blocks: list[DraftBlock]
 
     @cached_property
     def titles(self) -> set[str]:
@@ -105,24 +107,24 @@ def outline_of(text: str, *, is_code: bool = False) -> Outline:
             titles.append((defined[1], 1, span.start))
         elif not titles:
             titles.append(("", 1, span.start))
-        blocks.append(Block(span, len(titles) - 1, first in headings))
+        blocks.append(DraftBlock(span, len(titles) - 1, first in headings))
 
     titles = titles or [("", 1, 0)]
     ends = [start for _, _, start in titles[1:]] + [len(text)]
     sections = [
-        Section(title, level, Span(start, end))
+        DraftSection(title, level, Span(start, end))
         for (title, level, start), end in zip(titles, ends, strict=True)
     ]
     return Outline(text, is_code, sections, blocks)
 
 
-class _Heading(NamedTuple):
+class _HeadingLine(NamedTuple):
     title: str
     level: int
     stop: int  # the line after it
 
 
-def _markdown_structure(lines: list[str]) -> tuple[dict[int, _Heading], set[int]]:
+def _markdown_structure(lines: list[str]) -> tuple[dict[int, _HeadingLine], set[int]]:
     """The headings by their first line, and the lines inside fences and front matter."""
     skipped = _front_matter_length(lines)
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
@@ -133,7 +135,7 @@ def _markdown_structure(lines: list[str]) -> tuple[dict[int, _Heading], set[int]
             fenced.update(range(*token.map))
         elif token.map and token.type == "heading_open" and token.level == 0:
             title = " ".join(tokens[index + 1].content.split())
-            headings[token.map[0]] = _Heading(title, int(token.tag[1]), token.map[1])
+            headings[token.map[0]] = _HeadingLine(title, int(token.tag[1]), token.map[1])
     return headings, fenced
 
 
@@ -144,7 +146,7 @@ def _front_matter_length(lines: list[str]) -> int:
     return next((number + 1 for number in range(2, len(lines)) if lines[number].rstrip() == "---"), 0)
 
 
-def _runs(lines: list[str], headings: dict[int, _Heading], fenced: set[int]) -> list[tuple[int, int]]:
+def _runs(lines: list[str], headings: dict[int, _HeadingLine], fenced: set[int]) -> list[tuple[int, int]]:
     breaks = headings.keys() | {heading.stop for heading in headings.values()}
     runs: list[tuple[int, int]] = []
     is_open = False
@@ -157,3 +159,48 @@ def _runs(lines: list[str], headings: dict[int, _Heading], fenced: set[int]) -> 
             runs.append((number, number + 1))
             is_open = True
     return runs
+
+
+class Piece(NamedTuple):
+    """What a model may name: a block, or a part of a long one."""
+
+    label: str
+    span: Span
+    section: int
+    is_heading: bool
+    is_whole: bool
+
+
+def pieces_of(outline: Outline, longest: int) -> list[Piece]:
+    pieces: list[Piece] = []
+    for block in outline.blocks:
+        for span in _split(outline.text, block.span, longest):
+            pieces.append(
+                Piece(f"b{len(pieces) + 1}", span, block.section, block.is_heading, span == block.span)
+            )
+    return pieces
+
+
+def _split(text: str, span: Span, longest: int) -> list[Span]:
+    parts, start = [], span.start
+    while span.end - start > longest:
+        cuts = (text.rfind(mark, start + longest // 4, start + longest) for mark in ("\n", ". ", " "))
+        cut = next((cut + 1 for cut in cuts if cut >= 0), start + longest)
+        parts.append(Span(start, start + len(text[start:cut].rstrip())))
+        start = cut + (text[cut - 1 : cut + 1] == ". ")
+    return [part for part in (*parts, Span(start, span.end)) if part.start < part.end]
+
+
+def language_of(outline: Outline) -> str | None:
+    """`JSON` or `Python`, if the draft parses as that."""
+    if outline.text.lstrip("\ufeff \t\r\n").startswith(("{", "[")) and not syntax_error(outline.text, "JSON"):
+        return "JSON"
+    return "Python" if outline.is_code and not syntax_error(outline.text, "Python") else None
+
+
+def syntax_error(text: str, language: str) -> str | None:
+    try:
+        (json.loads if language == "JSON" else ast.parse)(text.removeprefix("\ufeff"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return str(getattr(error, "msg", error))
+    return None

@@ -19,7 +19,7 @@ from app.reports.blocks import (
 from app.revisions.critiques.schemas import Conflict, Point
 from app.revisions.lines import scores_line, urgent_first
 from app.revisions.schemas import Change, Decision, Revision
-from app.revisions.wording import counted, quoted
+from app.text.phrases import counted, quoted
 
 _TONES: dict[str, Tone] = {
     "applied": "good",

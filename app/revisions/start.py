@@ -1,12 +1,17 @@
-"""What a request must be, and where its round starts from."""
+"""Where a round starts from: the request, a person's rulings, and what earlier rounds hand on."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TypeVar
 
 from app.errors import InvalidRequest
-from app.revisions.critiques import github, understand
-from app.revisions.critiques.schemas import Critique
-from app.revisions.rulings import with_rulings
-from app.revisions.schemas import RevisionRequest, Start
+from app.revisions.critiques import reviews, understand
+from app.revisions.critiques.schemas import Conflict, Critique, Point, Scores
+from app.revisions.schemas import Revision, RevisionRequest, Ruling, Start
 from app.settings import Settings
 from app.wire import enforce_limit, json_pointer
+
+_Item = TypeVar("_Item", Point, Conflict)
 
 
 def validate(request: RevisionRequest, settings: Settings) -> None:
@@ -33,7 +38,7 @@ def validate(request: RevisionRequest, settings: Settings) -> None:
     for name in ("draft", "revised_draft"):
         length, limit = len(getattr(request, name) or ""), settings.max_draft_characters
         enforce_limit(length, limit, what="characters", setting="max_draft_characters", pointer=f"/{name}")
-    understand.validate([*request.critiques, *github.critiques_from(request.github_comments, "")], settings)
+    understand.validate([*request.critiques, *reviews.critiques_from(request.github_comments, "")], settings)
 
 
 def first_start(request: RevisionRequest, document_id: str | None = None) -> Start:
@@ -46,13 +51,146 @@ def first_start(request: RevisionRequest, document_id: str | None = None) -> Sta
 def critiques_of(request: RevisionRequest, start: Start) -> dict[str, Critique]:
     """By their pointers into the request. A GitHub author's is that of their first comment."""
     critiques = {json_pointer("critiques", at): each for at, each in enumerate(request.critiques)}
-    comments = github.on_file(request.github_comments, start.topic.path)
-    for critique in github.critiques_from(comments, start.draft):
+    comments = reviews.on_file(request.github_comments, start.topic.path)
+    for critique in reviews.critiques_from(comments, start.draft):
         first = next(at for at, each in enumerate(request.github_comments) if each.author == critique.critic)
         critiques[json_pointer("github_comments", first)] = critique
     return critiques
 
 
 def as_asked(start: Start, request: RevisionRequest) -> Start:
-    github.on_file(request.github_comments, start.topic.path)
+    reviews.on_file(request.github_comments, start.topic.path)
     return with_rulings(start, request).model_copy(update=request.convergence.model_dump(exclude_none=True))
+
+
+def with_rulings(start: Start, request: RevisionRequest) -> Start:
+    """The points that are ruled on now come into this round, even if they had been closed."""
+    fresh: dict[str, Ruling] = {}
+    for pointer, ruling in (*_resolved(start, request), *_decided(start, request)):
+        if fresh.get(ruling.point_id, ruling).outcome != ruling.outcome:
+            outcomes = f"`{fresh[ruling.point_id].outcome}` and `{ruling.outcome}`"
+            raise InvalidRequest(f"The rulings make {ruling.point_id} both {outcomes}.", pointer=pointer)
+        fresh[ruling.point_id] = ruling
+    rulings = {id: ruling for id, ruling in (start.rulings | fresh).items() if ruling.outcome != "open"}
+    named = {resolution.conflict_id for resolution in request.resolutions}
+    return reopening(start, {*fresh, *named}).model_copy(update={"rulings": rulings})
+
+
+def reopening(start: Start, ids: set[str]) -> Start:
+    """These points and conflicts come into the round, and what was settled about them no longer binds."""
+    standing = [conflict for conflict in start.settlements if ids.isdisjoint(conflict.sides)]
+    return start.model_copy(update={"open_ids": sorted({*start.open_ids, *ids}), "settlements": standing})
+
+
+def _decided(start: Start, request: RevisionRequest) -> Iterator[tuple[str, Ruling]]:
+    points = {point.id: point for point in start.points}
+    for index, ruling in enumerate(request.decisions):
+        pointer = json_pointer("decisions", index, "point_id")
+        point = points.get(ruling.point_id)
+        if point is None:
+            raise InvalidRequest("The document has no such point.", code="unknown_point", pointer=pointer)
+        if not point.needs_decision:
+            detail = f"{point.id} is a {point.kind}. Only weaknesses and suggestions are decided."
+            raise InvalidRequest(detail, pointer=pointer)
+        yield pointer, ruling
+
+
+def _resolved(start: Start, request: RevisionRequest) -> Iterator[tuple[str, Ruling]]:
+    conflicts = {conflict.id: conflict for conflict in start.conflicts}
+    for index, choice in enumerate(request.resolutions):
+        if choice.conflict_id not in conflicts:
+            pointer = json_pointer("resolutions", index, "conflict_id")
+            raise InvalidRequest(
+                "The document has no such conflict.", code="unknown_conflict", pointer=pointer
+            )
+        pointer = json_pointer("resolutions", index, "point_id")
+        sides = conflicts[choice.conflict_id].sides
+        if choice.point_id not in sides:
+            detail = f"The sides of {choice.conflict_id} are {' and '.join(sides)}."
+            raise InvalidRequest(detail, code="unknown_point", pointer=pointer)
+        why = choice.rationale or f"The caller settled {choice.conflict_id} for {choice.point_id}."
+        for side in sides:
+            if side != choice.point_id:
+                yield pointer, Ruling(point_id=side, outcome="rejected", rationale=why)
+            elif side not in start.applied_ids:
+                yield pointer, Ruling(point_id=side, outcome="applied", rationale=why)
+
+
+def settled_by(rulings: Mapping[str, Ruling], conflict: Conflict) -> Conflict:
+    ruled = [rulings[side] for side in conflict.sides if side in rulings]
+    ordered = [ruling for ruling in ruled if ruling.outcome == "applied"]
+    rejected = [ruling for ruling in ruled if ruling.outcome == "rejected"]
+    if not ordered and not rejected:
+        return conflict
+    losers = {ruling.point_id for ruling in rejected}
+    winners = [ruling.point_id for ruling in ordered] or [id for id in conflict.sides if id not in losers]
+    return following(conflict, winners, (ordered + rejected)[0].rationale or "The caller ruled so.")
+
+
+def following(conflict: Conflict, winners: list[str], rationale: str) -> Conflict:
+    followed = [f"{side.point_id}: {side.text}" for side in conflict.positions if side.point_id in winners]
+    resolution = "Follow " + " And ".join(followed) if followed else "Follow neither side."
+    return conflict.model_copy(update={"resolution": resolution, "rationale": rationale, "escalated": False})
+
+
+def next_start(start: Start, revision: Revision) -> Start:
+    """Where the round after `revision` starts from. `start` is where `revision` did."""
+    decisions = {decision.point_id: decision for decision in revision.decisions}
+    closed = {id: each for id, each in (start.closed | decisions).items() if not each.is_open}
+    escalated = [conflict.id for conflict in revision.conflicts if conflict.escalated]
+    reverted = {id for change in revision.changes for id in change.reverts}
+    # A settlement ends when a person rules on a side, its change is undone, or the loser has its way.
+    ended = {id for id, each in decisions.items() if each.by == "caller"}
+    ended |= {id for change in start.upheld if change.id in reverted for id in change.based_on}
+    ended |= {id for id, each in decisions.items() if each.outcome == "applied" and id in start.lost_ids}
+    standing = [conflict for conflict in start.settlements if ended.isdisjoint(conflict.sides)]
+    settled = [conflict for conflict in merged(standing, revision.conflicts) if not conflict.escalated]
+    sides = {side for conflict in settled for side in conflict.sides}
+    rejected = {id for id, decision in decisions.items() if decision.outcome == "rejected"}
+    decided = sides | {id for id, decision in closed.items() if decision.by == "caller"}
+    return start.model_copy(
+        update={
+            "draft": revision.improved_draft,
+            "round": revision.round + 1,
+            "from_round": revision.round,
+            "scores": standing_scores(start.scores, revision.scores, revision.critics),
+            "was_reviewed": start.was_reviewed or revision.scores.mean is not None or bool(revision.points),
+            "points": merged(start.points, revision.points),
+            "conflicts": merged(start.conflicts, revision.conflicts),
+            "open_ids": [id for id, decision in decisions.items() if decision.is_open] + escalated,
+            "applied_ids": [id for id, decision in closed.items() if decision.outcome == "applied"],
+            "rulings": {ruling.point_id: ruling for ruling in rulings_in_force(start, revision)},
+            "settlements": settled,
+            "lost_ids": sorted(sides & ({*start.lost_ids} - ended | rejected)),
+            "closed": closed,
+            "open_reasons": {id: each.rationale for id, each in decisions.items() if each.is_open},
+            "upheld": [
+                change
+                for change in (*start.upheld, *revision.changes)
+                if decided.intersection(change.based_on) and change.id not in reverted
+            ],
+            "undone": [],
+            "reverted_draft": None,
+        }
+    )
+
+
+def merged(earlier: Iterable[_Item], later: Iterable[_Item]) -> list[_Item]:
+    """The latest form of each."""
+    return list({each.id: each for each in chain(earlier, later)}.values())
+
+
+def rulings_in_force(start: Start, revision: Revision) -> list[Ruling]:
+    still_open = {decision.point_id for decision in revision.decisions if decision.is_open}
+    return [
+        ruling
+        for ruling in start.rulings.values()
+        if ruling.outcome == "rejected" or (ruling.outcome == "applied" and ruling.point_id in still_open)
+    ]
+
+
+def standing_scores(earlier: Scores, given: Scores, critics: Collection[str]) -> Scores:
+    """A round's own scores. If it has none, the earlier ones of those critics who have not spoken again."""
+    if given.mean is not None:
+        return given
+    return Scores.of({critic: score for critic, score in earlier.by_critic.items() if critic not in critics})

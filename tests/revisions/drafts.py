@@ -2,10 +2,9 @@
 
 import re
 
-from app.revisions.history import next_start
 from app.revisions.pipeline import revise
 from app.revisions.schemas import RevisionRequest
-from app.revisions.start import as_asked, first_start
+from app.revisions.start import as_asked, first_start, next_start
 from harness.scripted import Scripted
 
 _STANDING_IN = {"read": "reading_failed", "inspect": "inspection_failed"}

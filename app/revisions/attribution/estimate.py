@@ -10,9 +10,9 @@ import numpy as np
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
 from app.revisions.changes.alignment import alike_pairs, equal_pairs, filled, gaps, likeness
+from app.revisions.classifier import Features, classifier
 from app.revisions.critiques.findings import Finding
 from app.revisions.critiques.roles import ASKING, plain
-from app.revisions.fitted import Features, classifier
 from app.revisions.schemas import Change
 from app.text.quantities import quantities
 from app.text.sentences import sentences
@@ -29,7 +29,7 @@ _ABOUT, _DESCRIBES_MOVE = 0.3, 0.45  # similarities
 
 
 @dataclass(frozen=True)
-class _Side:
+class _ChangeSide:
     """The text that went, or that came."""
 
     sentences: list[str]
@@ -38,14 +38,14 @@ class _Side:
     own_amounts: set[float]
 
 
-def _sides(changes: Sequence[Change], judges: Judges) -> list[tuple[_Side, _Side]]:
+def _sides(changes: Sequence[Change], judges: Judges) -> list[tuple[_ChangeSide, _ChangeSide]]:
     pairs = [pair for each in changes for pair in ((each.before, each.after), (each.after, each.before))]
     parts = [[plain(part) for part in sentences(text[:4_000])[:_MOST_SENTENCES]] for text, _ in pairs]
     texts = [[*own, plain(_own_words(*pair))] if own else [] for own, pair in zip(parts, pairs, strict=True)]
     vectors = judges.embed([text for own in texts for text in own])
     ends = np.cumsum([len(own) for own in texts])
     sides = [
-        _Side(own, rows, set(terms(text)) - set(terms(other)), _amounts(text) - _amounts(other))
+        _ChangeSide(own, rows, set(terms(text)) - set(terms(other)), _amounts(text) - _amounts(other))
         for own, rows, (text, other) in zip(parts, np.split(vectors, ends[:-1]), pairs, strict=True)
     ]
     return list(zip(sides[::2], sides[1::2], strict=True))
@@ -61,7 +61,7 @@ def _amounts(text: str) -> set[float]:
     return {amount.low for amount in quantities(text[:4_000])}
 
 
-class Comparison:
+class LinkFeatures:
     def __init__(self, changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> None:
         self._changes, self._points, self._judges = changes, points, judges
         self._sides = _sides(changes, judges)
@@ -113,7 +113,7 @@ class Comparison:
         }
 
     @staticmethod
-    def _closeness(side: _Side, point: Finding) -> tuple[float, float]:
+    def _closeness(side: _ChangeSide, point: Finding) -> tuple[float, float]:
         """The point's similarity to the side's nearest sentence, and to its own words."""
         if not side.sentences:
             return 0, 0
@@ -188,7 +188,7 @@ def by_sentence(change: Change) -> list[Change]:
 def _chances(changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> Estimates:
     if not changes:
         return {}
-    comparison = Comparison(changes, points, judges)
+    comparison = LinkFeatures(changes, points, judges)
     pairs = comparison.shortlist()
     rows = {pair: comparison.features(*pair) for pair in pairs}
     first = dict(zip(pairs, classifier("links").chances(list(rows.values())), strict=True))
@@ -205,11 +205,15 @@ def _chances(changes: Sequence[Change], points: Sequence[Finding], judges: Judge
     for (row, column), more in zip(asked, inferred, strict=True):
         change, point = changes[row], points[column]
         is_rewording = more["says the same"] > _PARAPHRASE and not _is_about_wording(change, point)
-        lacks_amount = any(each.unit for each in quantities(point.gist.text)) and not rows[row, column]["new amount"]
+        lacks_amount = (
+            any(each.unit for each in quantities(point.gist.text)) and not rows[row, column]["new amount"]
+        )
         if not change.after.strip():
             is_ruled_out = rows[row, column]["fit"] < _ABOUT
         else:
-            is_ruled_out = is_rewording or (lacks_amount and point.gist.chance(*ASKING) - more["does as asked"] > 0.5)
+            is_ruled_out = is_rewording or (
+                lacks_amount and point.gist.chance(*ASKING) - more["does as asked"] > 0.5
+            )
         if is_ruled_out:
             found[row, column] = 0
     best = {row: chance for (row, _), chance in sorted(found.items(), key=lambda item: item[1])}

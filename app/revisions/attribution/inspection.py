@@ -9,23 +9,23 @@ from app.llm.interface import ModelError, Prompt, Writer
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
 from app.revisions import lines
 from app.revisions.attribution.links import Links
-from app.revisions.case import Case
 from app.revisions.changes.log import is_spacing
-from app.revisions.replies import TEXT, TEXTS, items_of, list_of, object_of
+from app.revisions.context import RoundContext
+from app.revisions.replies import items_of, lists_of, schema_of
 from app.revisions.schemas import Change
-from app.revisions.wording import counted, place, quoted, shortened
 from app.run import Run
+from app.text.phrases import counted, quoted, section_name, shortened
 from app.wire import Pasted
 
 
 @dataclass(frozen=True)
-class Inspection:
+class ChangeInspection:
     links: Links
     undone: list[tuple[int, str]]  # a change, and the point against whose ruling or settlement it goes
     broken: list[tuple[int, str]]  # a change, and the constraint that it breaks with the reason
 
 
-class _Verdict(Pasted):
+class _InspectedChange(Pasted):
     change: str
     reason: str = ""
     answers: list[str] = Field(default_factory=list)
@@ -34,13 +34,13 @@ class _Verdict(Pasted):
 
 
 async def inspect(
-    case: Case, draft: str, changes: Sequence[Change], writer: Writer, run: Run, *, attribute: bool
-) -> Inspection | None:
+    context: RoundContext, draft: str, changes: Sequence[Change], writer: Writer, run: Run, *, attribute: bool
+) -> ChangeInspection | None:
     """None if there is nothing to ask, or the model fails. With `attribute`, it also links the changes."""
-    rules = {f"t{number}": rule for number, rule in enumerate(case.start.topic.rules, 1)}
-    requests = case.requests if attribute else []
+    rules = {f"t{number}": rule for number, rule in enumerate(context.start.topic.rules, 1)}
+    requests = context.requests if attribute else []
     worded = {f"e{at + 1}": at for at, change in enumerate(changes) if not is_spacing(change)}
-    if not worded or not (rules or requests or case.binding):
+    if not worded or not (rules or requests or context.binding):
         return None
 
     def prompt(shown: list[str], draft: str) -> Prompt:
@@ -48,17 +48,16 @@ async def inspect(
             "app.revisions",
             "inspect.jinja",
             rules=[f"- {label}: {shortened(rule, 1_000)}" for label, rule in rules.items()],
-            binding=[lines.binding_line(point, why) for point, why in case.binding.values()],
-            points=[lines.point_line(point, case, longest=500) for point in requests],
+            binding=[lines.binding_line(point, why) for point, why in context.binding.values()],
+            points=[lines.point_line(point, context, longest=500) for point in requests],
             changes=shown,
             draft=draft,
         )
-        verdicts = list_of(change=TEXT, reason=TEXT, answers=TEXTS, undoes=TEXTS, breaks=TEXTS)
         return Prompt(
             "inspect",
             render_prompt("app.revisions", "inspect_system.jinja"),
             user,
-            object_of(changes=verdicts),
+            lists_of(changes=schema_of(_InspectedChange)),
         )
 
     room = writer.context_tokens - prompt_tokens(prompt([], "")) - 100
@@ -72,16 +71,18 @@ async def inspect(
     failure = "Its reply names no change."
     try:
         written = await writer.write(prompt(shown, draft if rules and estimate_tokens(draft) <= room else ""))
-        verdicts = [each for each in items_of(written.value, "changes", _Verdict)[0] if each.change in worded]
+        verdicts = [
+            each for each in items_of(written.value, "changes", _InspectedChange)[0] if each.change in worded
+        ]
     except ModelError as error:
         verdicts, failure = [], error.detail
     if not verdicts:
         run.warn("inspection_failed", f"Only the local judges looked at the changes. {failure}")
         return None
     asked = {point.id for point in requests}
-    return Inspection(
+    return ChangeInspection(
         {worded[each.change]: [id for id in dict.fromkeys(each.answers) if id in asked] for each in verdicts},
-        [(worded[each.change], id) for each in verdicts for id in each.undoes if id in case.binding],
+        [(worded[each.change], id) for each in verdicts for id in each.undoes if id in context.binding],
         [
             (worded[each.change], f"{quoted(rules[label], 200)}: {shortened(each.reason, 300)}")
             for each in verdicts
@@ -92,7 +93,7 @@ async def inspect(
 
 
 def _line(label: str, change: Change) -> str:
-    head = f"{label}, in {place(change.section)}"
+    head = f"{label}, in {section_name(change.section)}"
     if change.type == "restructure":
         return f"{head}: {change.description}"
     return f"{head}\nBefore: {shortened(change.before, 1_500)}\nAfter: {shortened(change.after, 1_500)}"

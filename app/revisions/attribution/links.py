@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from app.revisions.attribution.estimate import estimates
-from app.revisions.case import Case
 from app.revisions.changes.log import is_spacing
+from app.revisions.context import RoundContext
 from app.revisions.critiques.findings import findings_of_points
 from app.revisions.critiques.schemas import Point
-from app.revisions.rulings import sides_of
 from app.revisions.schemas import Change
 from app.run import Run
 
@@ -19,7 +18,9 @@ _LIKELY, _VOUCHED = 0.52, 0.35  # the caller's word that a point was applied nee
 _CLEAR_LEAD = 0.2
 
 
-def links_between(changes: Sequence[Change], points: Sequence[Point], case: Case, run: Run) -> Links:
+def links_between(
+    changes: Sequence[Change], points: Sequence[Point], context: RoundContext, run: Run
+) -> Links:
     worded = [index for index, change in enumerate(changes) if not is_spacing(change) and not change.reverts]
     if not worded or not points:
         return {}
@@ -32,13 +33,13 @@ def links_between(changes: Sequence[Change], points: Sequence[Point], case: Case
     found = estimates([changes[at] for at in worded], findings_of_points(points, run.judges), run.judges)
     chances = {(worded[row], points[column].id): chance for (row, column), chance in found.items()}
     rivals = defaultdict[str, list[str]](list)
-    for ours, theirs in map(sides_of, (*case.conflicts, *case.start.settlements)):
+    for ours, theirs in (each.sides for each in (*context.conflicts, *context.start.settlements)):
         rivals[ours].append(theirs)
         rivals[theirs].append(ours)
     links: Links = defaultdict(list)
     for (index, id), chance in sorted(chances.items()):
         # One change cannot answer both sides of a conflict, and a wrong guess would settle it.
         lead = min((chance - chances.get((index, rival), 0) for rival in rivals[id]), default=1)
-        if chance >= (_VOUCHED if case.is_ordered(id) else _LIKELY) and lead >= _CLEAR_LEAD:
+        if chance >= (_VOUCHED if context.is_ordered(id) else _LIKELY) and lead >= _CLEAR_LEAD:
             links[index].append(id)
     return links

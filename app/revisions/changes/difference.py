@@ -4,24 +4,35 @@ Take every `old` span out of one draft and every `new` span out of the other, an
 Whole blocks are matched first, then the sentences (in code, the lines) of the blocks that are left.
 """
 
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby
 
-from app.revisions.changes.alignment import Pair, alike_pairs, equal_pairs, filled, likeness
-from app.revisions.changes.moves import moved_blocks, moved_runs, rejoined
-from app.revisions.changes.regions import Difference, Side, regions, tiles, unpaired, with_spacing
+from app.revisions.changes.alignment import MOST_COMPARISONS, Pair, alike_pairs, equal_pairs, filled, likeness
+from app.revisions.changes.regions import (
+    Difference,
+    DraftVersion,
+    length,
+    regions,
+    text_start,
+    tiles,
+    unpaired,
+    with_spacing,
+)
 from app.revisions.outline import Outline
 from app.text.sentences import Span
 from app.text.words import words
 
 _ALIKE = 0.4
+_SHORTEST_MOVE = 20  # a shorter block may well have been written twice
+_NEARLY_THE_SAME = 0.8
 
 
 def differences(old: Outline, new: Outline) -> list[Difference]:
     """In the order of the new draft."""
     if old.text == new.text:
         return []
-    before, after = Side.of(old), Side.of(new)
+    before, after = DraftVersion.of(old), DraftVersion.of(new)
     pairs = filled(
         equal_pairs(before.keys, after.keys),
         len(before.keys),
@@ -44,7 +55,9 @@ def differences(old: Outline, new: Outline) -> list[Difference]:
     return sorted(rejoined(old, new, found), key=lambda each: (each.new, each.old))
 
 
-def _under_new_headings(before: Side, after: Side, gone: list[int], come: list[int]) -> list[Pair]:
+def _under_new_headings(
+    before: DraftVersion, after: DraftVersion, gone: list[int], come: list[int]
+) -> list[Pair]:
     """Blocks that were edited in their place, while a heading above them came or went."""
     if {before.keys[i][0] for i in gone} == {after.keys[j][0] for j in come}:
         return []
@@ -58,7 +71,11 @@ def _under_new_headings(before: Side, after: Side, gone: list[int], come: list[i
 
 
 def _changed_runs(
-    before: Side, after: Side, old_blocks: list[int], new_blocks: list[int], region: Difference
+    before: DraftVersion,
+    after: DraftVersion,
+    old_blocks: list[int],
+    new_blocks: list[int],
+    region: Difference,
 ) -> Iterator[Difference]:
     kin = dict(_under_new_headings(before, after, old_blocks, new_blocks))
     old_runs, new_runs = before.runs(old_blocks, kin), after.runs(new_blocks, set(kin.values()))
@@ -90,7 +107,7 @@ def _changed_runs(
 
 
 def _changed_sentences(
-    before: Side, after: Side, old_run: list[int], new_run: list[int]
+    before: DraftVersion, after: DraftVersion, old_run: list[int], new_run: list[int]
 ) -> Iterator[Difference]:
     old, new = before.outline, after.outline
     old_units, new_units = before.sentences(old_run), after.sentences(new_run)
@@ -122,3 +139,65 @@ def _changed_pieces(
     pairs = filled(alike, len(left), len(right), in_order)
     paired = [Difference(left[i], right[j]) for i, j in pairs if before[i] != after[j]]
     return [*unpaired(left, right, pairs, region), *paired]
+
+
+def moved_blocks(before: DraftVersion, after: DraftVersion, pairs: list[Pair]) -> dict[int, int]:
+    gone = sorted(set(range(len(before.keys))) - {i for i, _ in pairs})
+    come = sorted(set(range(len(after.keys))) - {j for _, j in pairs})
+
+    def key(side: DraftVersion, block: int) -> object:
+        return side.texts[block] if len(side.texts[block]) >= _SHORTEST_MOVE else side.keys[block]
+
+    waiting = defaultdict[object, deque[int]](deque)
+    for j in come:
+        waiting[key(after, j)].append(j)
+    return {i: waiting[key(before, i)].popleft() for i in gone if waiting[key(before, i)]}
+
+
+def moved_runs(before: DraftVersion, after: DraftVersion, moves: dict[int, int]) -> Iterator[Difference]:
+    runs: list[list[int]] = []
+    for i, j in moves.items():
+        if moves.get(i - 1) == j - 1:
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    for run in runs:
+        yield Difference(before.cover(run), after.cover([moves[i] for i in run]), moved=True)
+
+
+def rejoined(old: Outline, new: Outline, found: list[Difference]) -> list[Difference]:
+    """Text that was edited as it moved would otherwise read as a deletion and an addition."""
+    moved = {title for each in found if each.moved for title in _titles_in(old, each.old)}
+    arrivals = [each for each in found if not length(each.old) and each.new.of(new.text).strip()]
+    departures = [each for each in found if not length(each.new) and each.old.of(old.text).strip()]
+    if len(arrivals) * len(departures) > 4 * MOST_COMPARISONS:
+        return found
+    taken, joined = set(), []
+    for departure in departures:
+        text, title = departure.old.of(old.text), old.title_at(text_start(departure.old, old.text))
+        for arrival in (each for each in arrivals if each not in taken):
+            same_title = title == new.title_at(text_start(arrival.new, new.text))
+            went_along = same_title and title in moved
+            least = (
+                _NEARLY_THE_SAME / 2
+                if same_title and _opens_section(old, departure.old)
+                else _NEARLY_THE_SAME
+            )
+            if went_along or (
+                len(text) >= _SHORTEST_MOVE and likeness(text, arrival.new.of(new.text)) >= least
+            ):
+                is_same = text == arrival.new.of(new.text)
+                joined.append(Difference(departure.old, arrival.new, moved=is_same or not went_along))
+                taken |= {departure, arrival}
+                break
+    return [each for each in found if each not in taken] + joined
+
+
+def _opens_section(outline: Outline, span: Span) -> bool:
+    start = text_start(span, outline.text)
+    return outline.sections[outline.index_at(start)].span.start == start
+
+
+def _titles_in(outline: Outline, span: Span) -> list[str]:
+    first, last = outline.index_at(text_start(span, outline.text)), outline.index_at(span.end - 1)
+    return [section.title for section in outline.sections[first : last + 1]]

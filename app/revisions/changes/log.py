@@ -7,7 +7,7 @@ from app.revisions.changes.difference import differences
 from app.revisions.changes.regions import ChangeType, Difference, text_start, type_of
 from app.revisions.outline import Outline
 from app.revisions.schemas import Change, change_id
-from app.revisions.wording import counted, listed, quoted
+from app.text.phrases import counted, listed, quoted
 from app.text.sentences import Span
 
 _MOST_WORD_EDITS = 3

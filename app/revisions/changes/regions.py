@@ -30,7 +30,7 @@ def type_of(difference: Difference, old: str, new: str) -> ChangeType:
 
 
 @dataclass
-class Side:
+class DraftVersion:
     outline: Outline
     spans: list[Span]
     texts: list[str]
@@ -38,7 +38,7 @@ class Side:
     tiles: dict[int, Span]  # a block that has no equal in its place, with the white space that goes with it
 
     @classmethod
-    def of(cls, outline: Outline) -> "Side":
+    def of(cls, outline: Outline) -> "DraftVersion":
         spans = [block.span for block in outline.blocks]
         texts = [span.of(outline.text) for span in spans]
         titles = [outline.sections[block.section].title for block in outline.blocks]

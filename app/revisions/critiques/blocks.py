@@ -26,7 +26,7 @@ _LEAD = re.compile(
 
 
 @dataclass
-class Block:
+class ReviewBlock:
     type: Literal["heading", "paragraph", "item", "row", "quote", "code", "rule"]
     lines: list[str] = field(default_factory=list)  # of a row, its cells
     level: int = 0  # of a heading; of an item, its indentation
@@ -49,50 +49,50 @@ def lead_of(line: str) -> tuple[str, str]:
     return found["tag"] or found["name"], rest.strip()
 
 
-def blocks_of(text: str) -> list[Block]:
-    blocks: list[Block] = []
+def blocks_of(text: str) -> list[ReviewBlock]:
+    blocks: list[ReviewBlock] = []
     header: list[str] = []
     after_blank = True
     for part in _lines_and_code(text):
-        if isinstance(part, Block):
+        if isinstance(part, ReviewBlock):
             blocks.append(part)
         elif not part.strip():
             after_blank, header = True, []
             continue
         elif _RULE.fullmatch(part):
-            blocks.append(Block("rule"))
+            blocks.append(ReviewBlock("rule"))
         elif "|" in part and _TABLE_RULE.fullmatch(part):
             if blocks and not after_blank:
                 above = blocks.pop()
                 header = above.lines if above.type == "row" else _cells(above.text)
-                blocks.append(Block("row", header, header=header))
+                blocks.append(ReviewBlock("row", header, header=header))
         elif part.lstrip().startswith("|") or (header and "|" in part):
-            blocks.append(Block("row", _cells(part), header=header))
+            blocks.append(ReviewBlock("row", _cells(part), header=header))
         else:
             _add_line(blocks, part.rstrip(), after_blank)
         after_blank = False
     return blocks
 
 
-def _add_line(blocks: list[Block], line: str, after_blank: bool) -> None:
-    last = blocks[-1] if blocks else Block("rule")
+def _add_line(blocks: list[ReviewBlock], line: str, after_blank: bool) -> None:
+    last = blocks[-1] if blocks else ReviewBlock("rule")
     body, indent = line.strip(), len(line) - len(line.lstrip())
     if heading := _HEADING.match(line):
-        blocks.append(Block("heading", [line[heading.end() :].strip("# ")], len(heading[1])))
+        blocks.append(ReviewBlock("heading", [line[heading.end() :].strip("# ")], len(heading[1])))
     elif last.type == "item" and indent > last.level + bool(BULLET.match(line)):
         last.lines.append(body)
     elif body.startswith(">"):
         if last.type != "quote" or after_blank:
-            blocks.append(Block("quote"))
+            blocks.append(ReviewBlock("quote"))
         blocks[-1].lines.append(body.lstrip("> "))
     elif bullet := BULLET.match(line):
-        blocks.append(Block("item", [line[bullet.end() :]], indent))
+        blocks.append(ReviewBlock("item", [line[bullet.end() :]], indent))
     elif _is_caption(body, after_blank or last.type != "paragraph"):
-        blocks.append(Block("heading", [body], CAPTION))
+        blocks.append(ReviewBlock("heading", [body], CAPTION))
     elif last.type in ("paragraph", "item") and not after_blank and not _starts_anew(last, body):
         last.lines.append(body)
     else:
-        blocks.append(Block("paragraph", [body]))
+        blocks.append(ReviewBlock("paragraph", [body]))
 
 
 def _is_caption(line: str, stands_alone: bool) -> bool:
@@ -104,7 +104,7 @@ def _is_caption(line: str, stands_alone: bool) -> bool:
     return stands_alone and not line.endswith((".", "!", "?")) and label_of(line) is not None
 
 
-def _starts_anew(above: Block, line: str) -> bool:
+def _starts_anew(above: ReviewBlock, line: str) -> bool:
     """A labelled line, or the next entry of a list with no bullets, as against a wrapped line."""
     name, _ = lead_of(line)
     if name and (field_named(name) or label_of(name) or re.search(r"\d", line[len(name) :][:12])):
@@ -117,7 +117,7 @@ def _cells(row: str) -> list[str]:
     return [re.sub(r"<br ?/?>", " ", cell).replace("\\|", "|").strip() for cell in cells]
 
 
-def _lines_and_code(text: str) -> Iterator[str | Block]:
+def _lines_and_code(text: str) -> Iterator[str | ReviewBlock]:
     """Each line outside a fence, and each fence as a block. A fence around the review itself is dropped."""
     lines = text.replace("\ufeff", "").strip().splitlines()
     fences = [number for number, line in enumerate(lines) if _FENCE.match(line)]
@@ -128,7 +128,7 @@ def _lines_and_code(text: str) -> Iterator[str | Block]:
         if number in wrapper:
             yield ""
         elif code is None and fence:
-            code, opening = Block("code", language=fence[2].lower()), fence[1]
+            code, opening = ReviewBlock("code", language=fence[2].lower()), fence[1]
         elif code is None:
             yield line
         elif fence and fence[1].startswith(opening) and not fence[2]:

@@ -9,14 +9,14 @@ from typing import get_args
 
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
+from app.revisions.classifier import Features, classifier
+from app.revisions.critiques.draft import Sections
 from app.revisions.critiques.labels import Label
-from app.revisions.critiques.layout import Passage
+from app.revisions.critiques.layout import ReviewPassage
 from app.revisions.critiques.reviews import Review
-from app.revisions.critiques.roles import ASKING, FAULTING, Sentence, classify, plain, review_sentences
+from app.revisions.critiques.roles import ASKING, FAULTING, ReviewSentence, classify, plain, review_sentences
 from app.revisions.critiques.schemas import REQUESTS, Category, Kind, Point
 from app.revisions.critiques.scores import bare, scores_in
-from app.revisions.critiques.sections import Sections
-from app.revisions.fitted import Features, classifier
 from app.text.language import is_english
 from app.text.sentences import Span
 from app.text.words import STOP_WORDS, terms, words
@@ -35,7 +35,7 @@ class Finding:
     critic: str
     text: str
     kind: Kind
-    sentences: tuple[Sentence, ...]
+    sentences: tuple[ReviewSentence, ...]
     vector: Floats
     priority: int | None = None  # only if the critic gave one
     category: Category | None = None
@@ -52,7 +52,7 @@ class Finding:
         return self.kind in REQUESTS
 
     @cached_property
-    def gist(self) -> Sentence:
+    def gist(self) -> ReviewSentence:
         """The sentence that asks for something, or else the one that says most."""
         return max(
             self._telling, key=lambda each: each.chance(*ASKING) + each.chance(*FAULTING, "strength") / 4
@@ -67,7 +67,7 @@ class Finding:
         return max(each.chance(*roles) for each in self._telling)
 
     @property
-    def _telling(self) -> Sequence[Sentence]:
+    def _telling(self) -> Sequence[ReviewSentence]:
         """A title of a word or two has no role."""
         return [each for each in self.sentences[:1] if each.text.count(" ") > 1] + [
             *self.sentences[1:]
@@ -117,7 +117,7 @@ def findings_in(review: Review, sections: Sections, judges: Judges) -> list[Find
     ]
 
 
-def _note_if_score(sentence: Sentence) -> Sentence:
+def _note_if_score(sentence: ReviewSentence) -> ReviewSentence:
     if scores_in(sentence.text, in_prose=True) and len(words(sentence.text)) <= 14:
         return replace(sentence, roles={role: float(role == "note") for role in sentence.roles})
     return sentence
@@ -135,8 +135,8 @@ def sentence_spans_of(text: str) -> list[Span]:
 
 
 def _parts(
-    passage: Passage, spans: list[Span], sentences: list[Sentence]
-) -> Iterator[tuple[Passage, list[Sentence]]]:
+    passage: ReviewPassage, spans: list[Span], sentences: list[ReviewSentence]
+) -> Iterator[tuple[ReviewPassage, list[ReviewSentence]]]:
     """A paragraph is cut where its matter changes. A whole passage only sheds a closing courtesy."""
     text, last = passage.text, passage.paragraphs[-1] if passage.paragraphs else ""
     if passage.is_whole:
@@ -157,14 +157,14 @@ def _parts(
     for first, stop in pairwise([0, *cuts, len(spans)]):
         own = text[spans[first].start if first else 0 : spans[stop].start if stop < len(spans) else None]
         part = (
-            Passage([own], is_whole=False)
+            ReviewPassage([own], is_whole=False)
             if passage.is_whole and first
             else replace(passage, title="", paragraphs=[own])
         )
         yield part, sentences[first:stop]
 
 
-def boundary_features(sentences: Sequence[Sentence], at: int) -> Features:
+def boundary_features(sentences: Sequence[ReviewSentence], at: int) -> Features:
     """What tells whether the sentence at this place in a paragraph begins a new finding."""
     before, sentence = sentences[max(0, at - 3) : at], sentences[at]
     groups = {
@@ -197,7 +197,7 @@ def _is_only_a_score(text: str) -> bool:
 
 
 def _finding(
-    critic: str, passage: Passage, sentences: list[Sentence], vector: Floats, sections: Sections
+    critic: str, passage: ReviewPassage, sentences: list[ReviewSentence], vector: Floats, sections: Sections
 ) -> Finding:
     category = passage.fields.get("category")
     finding = Finding(
@@ -236,7 +236,7 @@ def _says_fixed(finding: Finding, label: Label) -> bool:
     return fixed > (_SURE if label != Label() else 0.45) and still_wanted < 0.5
 
 
-def _kind(finding: Finding, passage: Passage) -> Kind:
+def _kind(finding: Finding, passage: ReviewPassage) -> Kind:
     label = passage.label
     if finding.is_foreign or passage.replacement is not None:
         return label.kind or "weakness"  # so that it gets a decision

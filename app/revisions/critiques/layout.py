@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from app.revisions.critiques.blocks import BULLET, CAPTION, Block, blocks_of, lead_of
+from app.revisions.critiques.blocks import BULLET, CAPTION, ReviewBlock, blocks_of, lead_of
 from app.revisions.critiques.labels import (
     Field,
     Label,
@@ -29,7 +29,7 @@ _LOOKAHEAD = 30  # blocks
 
 
 @dataclass
-class Passage:
+class ReviewPassage:
     """A list item, a heading with its paragraphs, a table row, or a paragraph."""
 
     paragraphs: list[str] = field(default_factory=list)
@@ -52,15 +52,15 @@ class Layout:
     """`in_draft` tells a quotation of the draft from the critic's own words."""
 
     def __init__(self, text: str, in_draft: Callable[[str], bool] = lambda text: False) -> None:
-        self.passages: list[Passage] = []
+        self.passages: list[ReviewPassage] = []
         self.score: float | None = None
         self.verdict: str | None = None
         self.unread: str | None = None  # what stands where a score should
         self._in_draft = in_draft
         self._score_is_overall = False
         self._headings: list[tuple[int, str, Label | None]] = []
-        self._titled: Passage | None = None  # it takes all that follows, up to the next heading
-        self._last: Passage | None = None  # a field may still be added to it
+        self._titled: ReviewPassage | None = None  # it takes all that follows, up to the next heading
+        self._last: ReviewPassage | None = None  # a field may still be added to it
         self._awaited = ""  # a heading whose value stands below it
         self._quote: str | None = None
         self._after_list = False
@@ -87,7 +87,7 @@ class Layout:
         for at, passage in enumerate(self.passages):
             passage.is_frame = not first <= at <= last
 
-    def _read(self, block: Block, following: list[Block]) -> None:
+    def _read(self, block: ReviewBlock, following: list[ReviewBlock]) -> None:
         awaited, self._awaited = self._awaited, ""
         if block.type == "rule":
             self._titled = self._last = None
@@ -157,7 +157,7 @@ class Layout:
         if is_verdict(first) or (is_named and first and len(words.split()) <= 4):
             self.verdict, words = bare(first), rest
         if len(words.split()) > 3:
-            self._add(Passage([words.strip()], is_whole=False))
+            self._add(ReviewPassage([words.strip()], is_whole=False))
 
     def _find_score_elsewhere(self) -> None:
         """Such as "I'd give it 7/10", or the only one of a kind such as "Readiness: 7/10"."""
@@ -175,14 +175,14 @@ class Layout:
         elif found:
             self.unread = "; ".join(found.values())
 
-    def _read_heading(self, block: Block, following: list[Block]) -> None:
+    def _read_heading(self, block: ReviewBlock, following: list[ReviewBlock]) -> None:
         text = block.text.replace("**", "").strip("_: ")
         if self._titled and block.level == CAPTION and field_named(text) and not self._ends_title(text):
             self._titled.fields.setdefault(field_named(text) or "detail", "")
             return
         if scores_in(text, in_prose=True):
             self._titled = None
-            self._add(Passage([text], is_whole=False))
+            self._add(ReviewPassage([text], is_whole=False))
             return
         while self._headings and self._headings[-1][0] >= block.level:
             outer = self._headings[-1][2]
@@ -195,14 +195,14 @@ class Layout:
         is_entry = bool(label and re.search(r"\d\W*$", text) and not label.priority)  # "Suggestion 1"
         if is_entry or (label is None and not self._awaited and self._is_title(block, following)):
             own = with_tags(label or label_of(lead_of(text)[0]) or _trailing_label(text), text)
-            self._titled = self._add(Passage(title="" if is_entry else text, label=own))
+            self._titled = self._add(ReviewPassage(title="" if is_entry else text, label=own))
         else:
             self._headings.append((block.level, text, label or heading_label(text)))
 
     def _ends_title(self, caption: str) -> bool:
         return self._titled is not None and field_named(caption) in self._titled.fields
 
-    def _is_title(self, heading: Block, following: list[Block]) -> bool:
+    def _is_title(self, heading: ReviewBlock, following: list[ReviewBlock]) -> bool:
         """Whether the heading names one finding, as against a part of the review."""
         body = list(takewhile(lambda each: each.type != "heading" or _field_of(each), following))
         if heading.level == 1 or any(each.type == "row" for each in body):
@@ -216,7 +216,7 @@ class Layout:
             return True
         return not items and (len(body) <= 2 or heading.level > 2) and not heading.text.endswith(":")
 
-    def _read_text(self, block: Block) -> None:
+    def _read_text(self, block: ReviewBlock) -> None:
         name, rest = lead_of(block.lines[0])
         field, label = _field_of(block), label_of(name)
         target = self._titled or (self._last if field and not name.islower() else None)
@@ -230,27 +230,27 @@ class Layout:
             if field and self._last and not name.islower():
                 self._last.fields.setdefault(field, "")
 
-    def _takes(self, passage: Passage, field: Field) -> bool:
+    def _takes(self, passage: ReviewPassage, field: Field) -> bool:
         if field in passage.fields:
             return passage is self._titled and (field == "detail" or bool(passage.title))
         if field == "problem":
             return passage is self._titled or not passage.paragraphs
         return passage is self._titled or passage.label.kind != "strength"
 
-    def _start_passage(self, block: Block, first: str, label: Label) -> None:
+    def _start_passage(self, block: ReviewBlock, first: str, label: Label) -> None:
         is_item, has_title = block.type == "item", first.startswith(("**", "__"))
         if is_item and has_title and len(block.lines) > 2 and label_of(first) is not None:
             # "- **Blocking**" over a list of its own.
             self._headings.append((CAPTION + 1, first, label_of(first)))
             for line in block.lines[1:]:
-                self._start_passage(Block("item", [line]), _unbulleted(line), Label())
+                self._start_passage(ReviewBlock("item", [line]), _unbulleted(line), Label())
             self._headings.pop()
             return
         if not is_item and not has_title and self._after_list:
             self._headings.clear()  # prose after a list is no entry of it
         self._after_list = is_item
         is_listed = any(each and each.kind for *_, each in self._headings) and len(block.text) < 50
-        passage = Passage(label=label, is_whole=is_item or has_title or is_listed or label != Label())
+        passage = ReviewPassage(label=label, is_whole=is_item or has_title or is_listed or label != Label())
         if lead := re.match(r"\*\*([^*]+)\*\*", first):
             passage.label = label.over(_trailing_label(lead[1]))
         self._add_lines(passage, [first, *block.lines[1:]])
@@ -259,7 +259,7 @@ class Layout:
             passage.label, passage.is_whole = tagged, True
         self._add(passage)
 
-    def _add_lines(self, passage: Passage, lines: list[str]) -> None:
+    def _add_lines(self, passage: ReviewPassage, lines: list[str]) -> None:
         """Fields that only place or rank a passage are taken out of its text."""
         kept = []
         for line in lines:
@@ -271,7 +271,7 @@ class Layout:
         if text := "\n".join(kept).strip():
             passage.paragraphs.append(text)
 
-    def _set_field(self, passage: Passage, field: Field, value: str) -> bool:
+    def _set_field(self, passage: ReviewPassage, field: Field, value: str) -> bool:
         """Whether the field holds no words for the passage's text."""
         value = value.strip("*_`[] ")
         passage.fields[field] = value
@@ -286,7 +286,7 @@ class Layout:
         is_name = len(value.split()) <= 8 and not (value.endswith(".") and value[0].islower())
         return (field in ("section", "category") and is_name) or (field == "number" and len(value) <= 8)
 
-    def _read_row(self, row: Block) -> None:
+    def _read_row(self, row: ReviewBlock) -> None:
         cells = [cell for cell in row.lines if cell.strip("-–— ")]
         if not cells or self._read_rating(": ".join(cells[:2]) + "".join(f". {c}" for c in cells[2:])):
             return
@@ -297,7 +297,7 @@ class Layout:
                 f"{name}: {cell}"
             ):
                 return
-        passage, said = Passage(), []
+        passage, said = ReviewPassage(), []
         for at, cell in enumerate(row.lines):
             field = field_named(row.header[at]) if at < len(row.header) else None
             label = label_of(cell)
@@ -312,15 +312,15 @@ class Layout:
         self._add(passage)
         self._last, self._after_list = None, True
 
-    def _read_code(self, block: Block) -> None:
-        passage = self._titled or self._last or self._add(Passage())
+    def _read_code(self, block: ReviewBlock) -> None:
+        passage = self._titled or self._last or self._add(ReviewPassage())
         passage.is_whole = True
         if block.language == "suggestion":
             passage.replacement = "\n".join(block.lines)
             passage.label = Label("suggestion", passage.label.priority)
         passage.paragraphs.append("\n".join([f"```{block.language}", *block.lines, "```"]))
 
-    def _add(self, passage: Passage) -> Passage:
+    def _add(self, passage: ReviewPassage) -> ReviewPassage:
         for *_, outer in reversed(self._headings):
             passage.label = passage.label.over(outer or Label())
         passage.heading = self._headings[-1][1] if self._headings else None
@@ -330,7 +330,7 @@ class Layout:
         return passage
 
 
-def _field_of(block: Block) -> Field | None:
+def _field_of(block: ReviewBlock) -> Field | None:
     if block.type not in ("paragraph", "item") and block.level != CAPTION:
         return None
     name, _ = lead_of(block.lines[0])

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.critiques.draft import Draft
+from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import Finding
 from app.revisions.critiques.labels import severities_in
 from app.revisions.critiques.pairs import Pair, Relations, relations
@@ -17,14 +17,14 @@ _ABOUT, _STANDS_OUT = 0.3, 0.07  # similarities
 
 
 @dataclass(frozen=True)
-class Reading:
+class RoundReading:
     findings: list[Finding]  # earlier points too
     relations: Relations
     fixed: list[tuple[Finding, str]]  # each with the id of the earlier point that it calls fixed
     sections: dict[Finding, str] = field(default_factory=dict)  # likely ones, where the critic named none
 
 
-def read_locally(findings: list[Finding], draft: Draft, judges: Judges) -> Reading:
+def read_locally(findings: list[Finding], draft: DraftIndex, judges: Judges) -> RoundReading:
     # A finding that is said again word for word is merged anyway, and would hide its other neighbours.
     distinct: dict[tuple[str, bool, str | None], int] = {}
     for at, finding in enumerate(findings):
@@ -33,7 +33,7 @@ def read_locally(findings: list[Finding], draft: Draft, judges: Judges) -> Readi
     places = list(distinct.values())
     judged = [findings[at] for at in places]
     if not judged:
-        return Reading(findings, Relations([], []), [])
+        return RoundReading(findings, Relations([], []), [])
     titles, sentences = draft.embedded([finding.text for finding in judged], judges)
     to_draft = np.einsum("fd,sd->fs", np.stack([finding.vector for finding in judged]), sentences)
     found = relations(judged, sentences, judges)
@@ -43,7 +43,7 @@ def read_locally(findings: list[Finding], draft: Draft, judges: Judges) -> Readi
         for finding, row in zip(judged, to_draft, strict=True)
         if (title := draft.sections.opened_with(finding.sentences[0].text) or _likeliest(titles, row))
     }
-    return Reading(findings, Relations(same, opposed, found.unchecked), called_fixed(findings), sections)
+    return RoundReading(findings, Relations(same, opposed, found.unchecked), called_fixed(findings), sections)
 
 
 def _likeliest(titles: list[str], similarities: Floats) -> str | None:

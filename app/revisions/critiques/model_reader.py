@@ -10,14 +10,14 @@ from pydantic import Field
 
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
-from app.revisions.critiques.draft import Draft
+from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import Finding, sentence_spans_of
-from app.revisions.critiques.local_reader import Reading, called_fixed
+from app.revisions.critiques.local_reader import RoundReading, called_fixed
 from app.revisions.critiques.pairs import Pair, Relations
 from app.revisions.critiques.reviews import Review
 from app.revisions.critiques.schemas import REQUESTS, Earlier, Kind
-from app.revisions.replies import TEXT, TEXTS, items_of, list_of, object_of, one_of
-from app.revisions.wording import shortened
+from app.revisions.replies import items_of, lists_of, schema_of
+from app.text.phrases import shortened
 from app.text.words import words
 from app.wire import AnySpelling, Pasted
 
@@ -41,20 +41,9 @@ class _Found(Pasted):
     fixes: list[str] = Field(default_factory=list)
 
 
-def reading_prompt(reviews: Sequence[Review], draft: Draft, earlier: Earlier, budget: int) -> Prompt:
+def reading_prompt(reviews: Sequence[Review], draft: DraftIndex, earlier: Earlier, budget: int) -> Prompt:
     """The critiques are shown whole. Earlier points, and then the draft, get the room that is left."""
     critiques = {f"k{number}": review for number, review in enumerate(reviews, 1)}
-    finding = list_of(
-        id=TEXT,
-        critique=one_of(list(critiques)),
-        quotes=TEXTS,
-        kind=one_of(list(get_args(_Kind))),
-        severity=one_of(list(get_args(_Severity))),
-        section=TEXT,
-        repeats=TEXTS,
-        opposes=TEXTS,
-        fixes=TEXTS,
-    )
 
     def prompt(points: list[str], shown: str) -> Prompt:
         user = render_prompt("app.revisions", "read.jinja", critiques=critiques, points=points, draft=shown)
@@ -62,7 +51,7 @@ def reading_prompt(reviews: Sequence[Review], draft: Draft, earlier: Earlier, bu
             "read",
             render_prompt("app.revisions", "read_system.jinja"),
             user,
-            object_of(findings=finding),
+            lists_of(findings=schema_of(_Found, critique=list(critiques))),
             expected_output_tokens=150 * sum(len(review.passages) for review in reviews),
         )
 
@@ -84,8 +73,8 @@ def reading_prompt(reviews: Sequence[Review], draft: Draft, earlier: Earlier, bu
 
 
 def checked_reading(
-    reply: Any, local: Sequence[Sequence[Finding]], known: Sequence[Finding], draft: Draft
-) -> tuple[Reading, int]:
+    reply: Any, local: Sequence[Sequence[Finding]], known: Sequence[Finding], draft: DraftIndex
+) -> tuple[RoundReading, int]:
     """The reading, and how many findings had no true quote. `local` has each review's findings.
 
     A quote only marks a place: the finding's text is the critic's own sentences around it.
@@ -116,7 +105,7 @@ def checked_reading(
     fixed += called_fixed(findings)
     named = {by_id[each.id]: draft.sections.named(each.section) for each in found}
     sections = {finding: title for finding, title in named.items() if title and title in draft.sections}
-    return Reading(findings, Relations(pairs("repeats"), pairs("opposes")), fixed, sections), dropped
+    return RoundReading(findings, Relations(pairs("repeats"), pairs("opposes")), fixed, sections), dropped
 
 
 def _shared_out(found: list[_Found], local: Sequence[Finding]) -> tuple[dict[str, Finding], list[Finding]]:

@@ -13,9 +13,9 @@ import numpy as np
 
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
+from app.revisions.classifier import Chances, Features, classifier
 from app.revisions.critiques.findings import Finding
 from app.revisions.critiques.roles import ASKING, FAULTING, word_features
-from app.revisions.fitted import Chances, Features, classifier
 from app.text.quantities import quantities
 
 _NEIGHBOURS = 4
@@ -42,7 +42,7 @@ class Relations(NamedTuple):
     unchecked: int = 0  # pairs that may be opposed, and were not put to entailment
 
 
-class Comparison:
+class PairFeatures:
     """`draft` holds the embeddings of some of the draft's sentences."""
 
     def __init__(self, findings: Sequence[Finding], draft: Floats) -> None:
@@ -57,9 +57,9 @@ class Comparison:
         # Findings in different words come closer through the sentences that both are about.
         placed = _of_length_one(vectors + np.einsum("fs,sd->fd", self._focus, draft) / 2)
         self._placed = np.einsum("ad,bd->ab", placed, placed)
-        self._by_voice = defaultdict(list)
+        self._by_author = defaultdict(list)
         for at, finding in enumerate(findings):
-            self._by_voice[_voice(finding)].append(at)
+            self._by_author[_author(finding)].append(at)
 
     def shortlist(self) -> list[tuple[int, int]]:
         pairs = set()
@@ -74,7 +74,7 @@ class Comparison:
         ours, theirs = self._findings[a], self._findings[b]
         if a == b or (ours.earlier and theirs.earlier):
             return False
-        return _voice(ours) != _voice(theirs) or bool(self._plain[a, b] >= _SAME_CRITIC)
+        return _author(ours) != _author(theirs) or bool(self._plain[a, b] >= _SAME_CRITIC)
 
     def features(self, a: int, b: int) -> Features:
         ours, theirs = self._findings[a], self._findings[b]
@@ -120,7 +120,7 @@ class Comparison:
 
     def _margin(self, a: int, b: int) -> float:
         """How much nearer `b` is to `a` than the next finding of its critic."""
-        others = [at for at in self._by_voice[_voice(self._findings[b])] if at not in (a, b)]
+        others = [at for at in self._by_author[_author(self._findings[b])] if at not in (a, b)]
         return float(self._placed[a, b] - self._placed[a, others].max(initial=0))
 
 
@@ -133,7 +133,7 @@ def _of_length_one(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
 
-def _voice(finding: Finding) -> str | None:
+def _author(finding: Finding) -> str | None:
     """Earlier rounds count as one more critic."""
     return None if finding.earlier else finding.critic
 
@@ -162,7 +162,7 @@ def doubt(first: Chances, crowd: float) -> float:
 
 
 def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Relations:
-    comparison = Comparison(findings, draft)
+    comparison = PairFeatures(findings, draft)
     pairs = comparison.shortlist()
     rows = [comparison.features(a, b) for a, b in pairs]
     chances = classifier("pairs").chances(rows)
@@ -183,7 +183,11 @@ def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Rel
         enough = _SAME if _is_risky(findings[a], findings[b]) else among_these
         if float(findings[a].vector @ findings[b].vector) >= _ALIKE:
             enough = 0  # among many wordings of one point, no pair stands out
-        if at in judged and not rows[at]["other sections"] and chance["opposed"] > max(_OPPOSED, chance["same"]):
+        if (
+            at in judged
+            and not rows[at]["other sections"]
+            and chance["opposed"] > max(_OPPOSED, chance["same"])
+        ):
             opposed.append(Pair(a, b, chance["opposed"]))
         elif chance["same"] > max(enough, chance["opposed"]) and not _pull_apart(rows[at]):
             same.append(Pair(a, b, chance["same"]))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.fitted import Chances, Features, classifier
+from app.revisions.classifier import Chances, Features, classifier
 from app.text.sentences import Span, sentence_spans
 
 # The other roles are strength, note, nothing ("None."), fixed and all fixed.
@@ -21,7 +21,7 @@ _MARKUP = re.compile(r"```\w*|\*\*|__|`|^\W*\d+[.)] |^[-•] ")
 
 
 @dataclass(frozen=True, eq=False)
-class Sentence:
+class ReviewSentence:
     text: str  # without markup
     vector: Floats
     roles: Chances
@@ -39,13 +39,13 @@ def plain(text: str) -> str:
     return " ".join(_MARKUP.sub("", text[: 2 * _READ_CHARACTERS]).split())[:_READ_CHARACTERS]
 
 
-def classify(texts: Sequence[str], judges: Judges) -> list[Sentence]:
+def classify(texts: Sequence[str], judges: Judges) -> list[ReviewSentence]:
     if not texts:
         return []
     texts = [plain(text) or "." for text in texts]
     vectors = judges.embed(texts)
     roles = classifier("roles").chances([word_features(text) for text in texts], vectors)
-    return [Sentence(*each) for each in zip(texts, vectors, roles, strict=True)]
+    return [ReviewSentence(*each) for each in zip(texts, vectors, roles, strict=True)]
 
 
 def word_features(text: str) -> Features:

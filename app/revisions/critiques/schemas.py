@@ -318,6 +318,10 @@ class Conflict(Output):
     escalated: bool = True
     """Whether it is left for a person to settle."""
 
+    @property
+    def sides(self) -> list[str]:
+        return [position.point_id for position in self.positions]
+
 
 @dataclass(frozen=True)
 class Earlier:

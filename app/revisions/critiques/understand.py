@@ -8,13 +8,12 @@ from itertools import chain
 from statistics import fmean
 
 from app.llm.interface import ModelError, Writer
-from app.revisions.critiques.conflicts import carried_conflicts, conflicts_of
-from app.revisions.critiques.draft import Draft
+from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import Finding, findings_in, findings_of_points
 from app.revisions.critiques.layout import Layout
-from app.revisions.critiques.local_reader import Reading, read_locally
+from app.revisions.critiques.local_reader import RoundReading, read_locally
 from app.revisions.critiques.model_reader import Unusable, checked_reading, reading_prompt
-from app.revisions.critiques.points import groups_of, point_from, ranked
+from app.revisions.critiques.points import carried_conflicts, conflicts_of, groups_of, point_from, ranked
 from app.revisions.critiques.reviews import Review, review_of
 from app.revisions.critiques.roles import review_sentences
 from app.revisions.critiques.schemas import (
@@ -29,9 +28,9 @@ from app.revisions.critiques.schemas import (
     next_number,
 )
 from app.revisions.outline import Outline
-from app.revisions.wording import counted, listed, quoted
 from app.run import Run
 from app.settings import Settings
+from app.text.phrases import counted, listed, quoted
 from app.wire import enforce_limit
 
 # Splitting megabytes into sentences takes seconds, and this many characters mostly show the excess.
@@ -66,7 +65,7 @@ async def understand(
     reader: Writer | None = None,
 ) -> Understanding:
     """`critiques` are keyed by their pointers into the request. Without `reader`, the local judges read."""
-    draft = await asyncio.to_thread(Draft, outline)
+    draft = await asyncio.to_thread(DraftIndex, outline)
     reviews, local, known = await asyncio.to_thread(_findings, critiques, draft, earlier, run)
     reading = None
     # One critic's lists are read already, unless there are earlier points to compare them with.
@@ -89,7 +88,7 @@ async def understand(
 
 
 def _findings(
-    critiques: Mapping[str, Critique], draft: Draft, earlier: Earlier, run: Run
+    critiques: Mapping[str, Critique], draft: DraftIndex, earlier: Earlier, run: Run
 ) -> tuple[list[Review], list[list[Finding]], list[Finding]]:
     """The reviews in an order of their own, the findings of each, and the earlier points as findings."""
     reviews = [review_of(critique, pointer, draft) for pointer, critique in critiques.items()]
@@ -101,7 +100,7 @@ def _findings(
     return reviews, local, findings_of_points(points, run.judges) if any(local) else []
 
 
-def _warn_of_gaps(review: Review, draft: Draft, run: Run) -> None:
+def _warn_of_gaps(review: Review, draft: DraftIndex, run: Run) -> None:
     critique = review.critique
     if review.unread:
         detail = f"No overall score can be read in {quoted(review.unread)}. Give one as `score`."
@@ -119,8 +118,8 @@ def _warn_of_gaps(review: Review, draft: Draft, run: Run) -> None:
 
 
 def _read_locally(
-    reviews: list[Review], local: list[list[Finding]], known: list[Finding], draft: Draft, run: Run
-) -> Reading:
+    reviews: list[Review], local: list[list[Finding]], known: list[Finding], draft: DraftIndex, run: Run
+) -> RoundReading:
     for review, own in zip(reviews, local, strict=True):
         if any(finding.is_foreign for finding in own):
             detail = (
@@ -135,7 +134,7 @@ def _read_locally(
 
 
 def _understanding(
-    reviews: list[Review], reading: Reading, outline: Outline, earlier: Earlier
+    reviews: list[Review], reading: RoundReading, outline: Outline, earlier: Earlier
 ) -> Understanding:
     critics = list(_critics(reviews))
     weights = {critic.critic: critic.weight for critic in critics}

@@ -23,12 +23,10 @@ from app.revisions.documents.tables import (
     RoundRow,
     RulingRow,
 )
-from app.revisions.history import merged, next_start, rulings_in_force
 from app.revisions.outline import outline_of
-from app.revisions.rulings import reopening
 from app.revisions.schemas import Convergence, Revision, RevisionRequest, Ruling, Start, Topic
-from app.revisions.start import as_asked, first_start
-from app.revisions.wording import listed
+from app.revisions.start import as_asked, first_start, merged, next_start, reopening, rulings_in_force
+from app.text.phrases import listed
 from app.wire import json_pointer
 
 

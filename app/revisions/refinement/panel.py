@@ -11,29 +11,23 @@ from app.llm.prompting import fit, prompt_tokens, render_prompt
 from app.revisions import lines
 from app.revisions.critiques.schemas import Critique, Point
 from app.revisions.refinement.schemas import Panelist
-from app.revisions.replies import TEXT, TEXTS, list_of, object_of, one_of
+from app.revisions.replies import schema_of
 from app.revisions.schemas import Start
-from app.revisions.wording import shortened
 from app.run import Run
+from app.text.phrases import shortened
 from app.wire import Pasted, json_pointer
 
 _PRIORITIES = ["blocker", "major", "medium", "minor", "nit"]
 _MOST_ITEMS = 20  # of each list in one review
-_SCHEMA = object_of(
-    fixed=TEXTS,
-    strengths=TEXTS,
-    suggestions=list_of(section=TEXT, text=TEXT, severity=one_of(_PRIORITIES)),
-    score={"type": "integer"},
-)
 
 
 class _Request(Pasted):
-    text: str
     section: str = ""
+    text: str
     severity: str = ""
 
 
-class _Review(Pasted):
+class _PanelReview(Pasted):
     fixed: list[str] = Field(default_factory=list)
     strengths: list[str] = Field(default_factory=list)
     suggestions: list[_Request] = Field(default_factory=list)
@@ -62,8 +56,8 @@ async def _review(panelist: Panelist, start: Start, run: Run) -> Critique:
         raise JobFailed("A refinement needs a language model.", code="model_required")
     name = " ".join(panelist.critic.split())
     own = [point for point in start.points if point.needs_decision and name in point.supporters]
-    written = await writer.write(_prompt(panelist, own, start, writer.context_tokens), _Review)
-    review: _Review = written.value
+    written = await writer.write(_prompt(panelist, own, start, writer.context_tokens), _PanelReview)
+    review: _PanelReview = written.value
     if max(len(review.suggestions), len(review.strengths)) > _MOST_ITEMS:
         run.warn(
             "review_shortened",
@@ -100,7 +94,7 @@ def _prompt(panelist: Panelist, own: list[Point], start: Start, budget: int) -> 
             history=history,
             draft=start.draft,
         )
-        return Prompt("review", system, user, _SCHEMA)
+        return Prompt("review", system, user, schema_of(_PanelReview, severity=_PRIORITIES))
 
     needed = prompt_tokens(prompt([])) + 100
     if needed > budget:

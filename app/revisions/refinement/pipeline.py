@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.errors import JobFailed
-from app.revisions.history import next_start
 from app.revisions.pipeline import revise
 from app.revisions.refinement.panel import reviews
 from app.revisions.refinement.schemas import MadeRound, RefinedRound, Refinement, RefinementRequest, Stop
 from app.revisions.schemas import Revision, RevisionRequest, Start
-from app.revisions.start import first_start
-from app.revisions.wording import counted, listed
+from app.revisions.start import first_start, next_start
 from app.run import Run
+from app.text.phrases import counted, listed
 
 _PATIENCE = 2  # rounds in a row without a better score or fewer open points
 

@@ -2,21 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
-from app.revisions.case import Case
-from app.revisions.critiques.schemas import Conflict
-from app.revisions.rulings import sides_of
-from app.revisions.syntax import language_of
-from app.revisions.wording import shortened
-from app.revisions.writing.edits import Edit, NoChange, Placed, Refusal, overlap, place
-from app.revisions.writing.missed import conflict_from
-from app.revisions.writing.parts import Assignment
-from app.revisions.writing.reply import MissedConflict, Plan, Settlement, Verdict
-from app.revisions.writing.soundness import breakage, flaw_in
+from app.revisions.context import RoundContext
+from app.revisions.critiques.schemas import Conflict, ConflictPosition, next_number
+from app.revisions.edits.assignments import Assignment
+from app.revisions.edits.damage import breakage, flaw_in
+from app.revisions.edits.placement import Edit, NoChange, Placed, Refusal, overlap, place
+from app.revisions.edits.reply import MissedConflict, Plan, PointDecision, Settlement
+from app.revisions.outline import language_of
+from app.text.phrases import shortened
 
 
-class Fault(NamedTuple):
+class ReplyFault(NamedTuple):
     detail: str
     point_ids: tuple[str, ...] = ()
     is_edit: bool = False
@@ -27,14 +26,14 @@ def _named(edit: Edit) -> str:
     return f"The edit{points} ({edit.action} in {shortened(edit.block, 12)})"
 
 
-class Validator:
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        self._points = {point.id: point for point in case.requests}
-        self._language = language_of(case.outline)
+class EditValidator:
+    def __init__(self, context: RoundContext) -> None:
+        self._context = context
+        self._points = {point.id: point for point in context.requests}
+        self._language = language_of(context.outline)
         self._winners: dict[str, list[str]] = {}
-        self.conflicts = {conflict.id: conflict for conflict in case.conflicts}
-        self.verdicts: dict[str, Verdict] = {}
+        self.conflicts = {conflict.id: conflict for conflict in context.conflicts}
+        self.verdicts: dict[str, PointDecision] = {}
         self.edits: list[Placed] = []
         self._unmended: Counter[str] = Counter()  # each point's refused edits
         self._given_up: set[str] = set()
@@ -46,7 +45,7 @@ class Validator:
         waiting = (
             each for each in self.conflicts.values() if each.escalated and each.id not in self._winners
         )
-        return [conflict for conflict in waiting if asked.intersection(sides_of(conflict))]
+        return [conflict for conflict in waiting if asked.intersection(conflict.sides)]
 
     def is_answered(self, point_id: str) -> bool:
         return any(point_id in placed.edit.points for placed in self.edits)
@@ -54,16 +53,16 @@ class Validator:
     def has_lost(self, point_id: str) -> bool:
         """Whether this model has settled a conflict for the point's rival."""
         return any(
-            point_id in sides_of(self.conflicts[id]) and winners and point_id not in winners
+            point_id in self.conflicts[id].sides and winners and point_id not in winners
             for id, winners in self._winners.items()
         )
 
     def is_deferred(self, point_id: str) -> bool:
         return point_id in self.verdicts and self.verdicts[point_id].outcome == "deferred"
 
-    def check(self, plan: Plan, assignment: Assignment) -> list[Fault]:
+    def check(self, plan: Plan, assignment: Assignment) -> list[ReplyFault]:
         """Takes what is sound, and returns what is not."""
-        faults = [Fault(detail) for detail in plan.misshapen]
+        faults = [ReplyFault(detail) for detail in plan.misshapen]
         asked = {point.id for point in assignment.points}
         said = {verdict.point: verdict for verdict in plan.verdicts if verdict.point in asked}
         settlements = list(plan.settlements)
@@ -72,7 +71,9 @@ class Validator:
                 settlements.append(self._add_conflict(missed, asked))
             except Refusal as refusal:
                 faults.append(
-                    Fault(f"The conflict of {shortened(' and '.join(missed.sides))} was left out: {refusal}.")
+                    ReplyFault(
+                        f"The conflict of {shortened(' and '.join(missed.sides))} was left out: {refusal}."
+                    )
                 )
         faults += self._settle(settlements, assignment)
         faults += self._take_edits(plan.edits, said, assignment)
@@ -90,10 +91,10 @@ class Validator:
                 self._share_edits(verdict, said)
         for point in assignment.points:
             if point.id not in blamed and (gap := self._gap(point.id, assignment)):
-                faults.append(Fault(gap, (point.id,)))
+                faults.append(ReplyFault(gap, (point.id,)))
         return faults
 
-    def end_prompt(self) -> list[Fault]:
+    def end_prompt(self) -> list[ReplyFault]:
         """Takes back the edits of each point that still has a refused one, and returns these as faults."""
         failed, faults = set(+self._unmended), []
         # An edit for several points ties their other edits to it.
@@ -102,7 +103,7 @@ class Validator:
             failed.update(id for each in torn for id in each.edit.points)
             why = "a point's edits are made together or not at all"
             faults += [self._fault(each.edit, why) for each in torn]
-        if faults and (broken := breakage(self._case.outline, self._language, self.edits)):
+        if faults and (broken := breakage(self._context.outline, self._language, self.edits)):
             faults += [self._fault(each.edit, f"without the others, {broken}") for each in self.edits]
             self.edits = []
         self._unmended = Counter(failed)
@@ -110,14 +111,14 @@ class Validator:
         self._given_up |= failed
         return faults
 
-    def _share_edits(self, verdict: Verdict, said: dict[str, Verdict]) -> None:
+    def _share_edits(self, verdict: PointDecision, said: dict[str, PointDecision]) -> None:
         """Links a point that is called applied to the edits, from an earlier prompt, that answer it too."""
         earlier = self.edits[: self._from_earlier_prompts]
         if not earlier or self._bar(verdict.point, said) or self._unmended[verdict.point]:
             return
         named = set(re.findall(r"\bp\d+\b", verdict.rationale))
         if not (shared := [each for each in earlier if named.intersection(each.edit.points)]):
-            findings = self._case.findings
+            findings = self._context.findings
             nearness = {
                 id: float(findings[id].vector @ findings[verdict.point].vector)
                 for each in earlier
@@ -130,16 +131,16 @@ class Validator:
     def _gap(self, id: str, assignment: Assignment) -> str | None:
         if id not in self.verdicts:
             return f"{id} has no decision."
-        if self.is_answered(id) or self._case.defends_draft(self._points[id], self.conflicts.values()):
+        if self.is_answered(id) or self._context.defends_draft(self._points[id], self.conflicts.values()):
             return None
         if self.verdicts[id].outcome == "applied":
             return f"{id} is called applied, but no edit answers it."
-        if self._case.is_ordered(id) and id not in assignment.continued:
+        if self._context.is_ordered(id) and id not in assignment.continued:
             return f"The author has ordered {id}, but no edit answers it."
         return None
 
     def _add_conflict(self, missed: MissedConflict, asked: set[str]) -> Settlement:
-        conflict = conflict_from(missed, self._case, self.conflicts.values())
+        conflict = conflict_from(missed, self._context, self.conflicts.values())
         if conflict.id not in self.conflicts:
             if asked.isdisjoint(missed.sides):
                 raise Refusal("neither side is a point to decide")
@@ -148,15 +149,15 @@ class Validator:
             self.conflicts[conflict.id] = conflict
         return Settlement(conflict=conflict.id, **missed.model_dump(exclude={"sides", "about"}))
 
-    def _settle(self, settlements: list[Settlement], assignment: Assignment) -> list[Fault]:
+    def _settle(self, settlements: list[Settlement], assignment: Assignment) -> list[ReplyFault]:
         given, faults = {settlement.conflict: settlement for settlement in settlements}, []
         for conflict in self.unsettled(assignment):
-            sides, settlement = sides_of(conflict), given.get(conflict.id)
+            sides, settlement = conflict.sides, given.get(conflict.id)
             choices = {"both": sides, "neither": [], "escalate": []} | {side: [side] for side in sides}
             follow = settlement.follow.strip().lower() if settlement else ""
             if settlement is None or follow not in choices:
                 faults.append(
-                    Fault(f"{conflict.id} needs a resolution that follows one of: {', '.join(choices)}.")
+                    ReplyFault(f"{conflict.id} needs a resolution that follows one of: {', '.join(choices)}.")
                 )
                 continue
             escalated = follow == "escalate"
@@ -166,16 +167,18 @@ class Validator:
             self._winners[conflict.id] = choices[follow]
         return faults
 
-    def _take_edits(self, edits: list[Edit], said: dict[str, Verdict], assignment: Assignment) -> list[Fault]:
+    def _take_edits(
+        self, edits: list[Edit], said: dict[str, PointDecision], assignment: Assignment
+    ) -> list[ReplyFault]:
         pieces = {piece.label: piece for piece in assignment.pieces}
         refused: list[tuple[Edit, Refusal]] = []
         fresh: list[Placed] = []
         for edit in edits:
             try:
-                self._admit(place(edit, pieces, self._case.outline), said, fresh)
+                self._admit(place(edit, pieces, self._context.outline), said, fresh)
             except Refusal as refusal:
                 refused.append((edit, refusal))
-        outline = self._case.outline
+        outline = self._context.outline
         # Some edits are sound only together, so they are tried one by one only when the whole is not.
         is_broken = bool(fresh and breakage(outline, self._language, self.edits + fresh))
         for placed in fresh:
@@ -188,18 +191,18 @@ class Validator:
         self._unmended |= Counter(id for edit in needed for id in edit.points if id in self._points)
         return [self._fault(edit, str(refusal)) for edit, refusal in refused]
 
-    def _fault(self, edit: Edit, why: str) -> Fault:
+    def _fault(self, edit: Edit, why: str) -> ReplyFault:
         ids = tuple(id for id in edit.points if id in self._points)
-        return Fault(f"{_named(edit)} was left out: {why}.", ids, is_edit=True)
+        return ReplyFault(f"{_named(edit)} was left out: {why}.", ids, is_edit=True)
 
-    def _admit(self, placed: Placed, said: dict[str, Verdict], fresh: list[Placed]) -> None:
+    def _admit(self, placed: Placed, said: dict[str, PointDecision], fresh: list[Placed]) -> None:
         """Adds the edit to `fresh`, or its points to a twin. Raises Refusal."""
-        edit, outline = placed.edit, self._case.outline
+        edit, outline = placed.edit, self._context.outline
         bars = {id: self._bar(id, said) for id in edit.points}
         allowed = [id for id, bar in bars.items() if not bar]
         if not allowed:
             raise Refusal(next(iter(bars.values()), None) or "it names no point")
-        if ruled_out := next((id for id in bars if self._case.is_ruled_out(id)), None):
+        if ruled_out := next((id for id in bars if self._context.is_ruled_out(id)), None):
             raise Refusal(f"the author has ruled {ruled_out} out")
         edit.points = allowed
         if twin := next((other for other in (*self.edits, *fresh) if other.splices == placed.splices), None):
@@ -215,19 +218,47 @@ class Validator:
         self.edits = [other for other in self.edits if other not in in_the_way]
         fresh.append(placed)
 
-    def _bar(self, id: str, said: dict[str, Verdict]) -> str | None:
+    def _bar(self, id: str, said: dict[str, PointDecision]) -> str | None:
         """Why no edit may be made for this point."""
-        if self._case.is_ruled_out(id):
+        if self._context.is_ruled_out(id):
             return f"the author has ruled {id} out"
         if id not in self._points:
             return "it names no open weakness or suggestion"
         if id in self._given_up:
             return f"another edit for {id} could not be made"
-        if id in said and said[id].outcome != "applied" and not self._case.is_ordered(id):
+        if id in said and said[id].outcome != "applied" and not self._context.is_ordered(id):
             return f"{id} is {said[id].outcome}, so no edit may be made for it"
         for conflict in self.conflicts.values():
-            if id in sides_of(conflict) and conflict.escalated:
+            if id in conflict.sides and conflict.escalated:
                 return f"{id} is a side of {conflict.id}, which is not settled"
-            if id in sides_of(conflict) and id not in self._winners.get(conflict.id, [id]):
+            if id in conflict.sides and id not in self._winners.get(conflict.id, [id]):
                 return f"{conflict.id} was settled against {id}"
         return None
+
+
+def has_several_critics(context: RoundContext) -> bool:
+    points = [point for point in context.understanding.points if point.kind != "note"]
+    return len({critic for point in points for critic in point.supporters}) > 1
+
+
+def conflict_from(missed: MissedConflict, context: RoundContext, known: Collection[Conflict]) -> Conflict:
+    """Two points that have had a conflict in an earlier round have it again, under its id."""
+    sides = [
+        point for point in context.understanding.points if point.id in missed.sides and point.kind != "note"
+    ]
+    if len(sides) != 2 or len(missed.sides) != 2:
+        raise Refusal("it must name two points that were shown")
+    if sides[0].supporters == sides[1].supporters:
+        raise Refusal("a conflict is between different critics")
+    if any(side.id in context.rulings or context.is_ruled_out(side.id) for side in sides):
+        raise Refusal("the author has ruled on it already")
+    every = [*context.start.conflicts, *known]
+    same = (conflict.id for conflict in every if set(conflict.sides) == set(missed.sides))
+    return Conflict(
+        id=next(same, f"c{next_number(conflict.id for conflict in every)}"),
+        about=shortened(missed.about),
+        score=None,
+        positions=[
+            ConflictPosition(critics=side.supporters, text=side.text, point_id=side.id) for side in sides
+        ],
+    )

@@ -20,5 +20,5 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def place(section: str | None) -> str:
+def section_name(section: str | None) -> str:
     return quoted(section, 60) if section else "the draft"

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from app.revisions.attribution.inspection import Inspection
+from app.revisions.attribution.inspection import ChangeInspection
 from app.revisions.attribution.links import Links
-from app.revisions.case import Case
 from app.revisions.changes.log import is_spacing
 from app.revisions.changes.regions import text_start
+from app.revisions.context import RoundContext
 from app.revisions.critiques.roles import plain
 from app.revisions.schemas import Change
-from app.revisions.wording import counted, listed, place, quoted, shortened
 from app.run import Run
+from app.text.phrases import counted, listed, quoted, section_name, shortened
 from app.text.sentences import Span
 
 _MOST_SECTIONS = 30
@@ -31,7 +31,7 @@ def warn_of_unexplained(changes: list[Change], run: Run) -> None:
         more = f", and {counted(others, 'other change')}" if others else ""
         run.warn(
             "unexplained_change",
-            f"In {place(first.section)}, no point was found for this: {first.description}{more}.",
+            f"In {section_name(first.section)}, no point was found for this: {first.description}{more}.",
         )
     if rest := sum(map(len, groups[_MOST_SECTIONS:])):
         run.warn(
@@ -39,20 +39,20 @@ def warn_of_unexplained(changes: list[Change], run: Run) -> None:
         )
 
 
-def warn_of_changed_praise(case: Case, changes: list[Change], run: Run) -> None:
+def warn_of_changed_praise(context: RoundContext, changes: list[Change], run: Run) -> None:
     """Praise of a section covers it; other praise covers the text that is about the same matter."""
     touched = [change for change in changes if not is_spacing(change) and change.type != "restructure"]
     touched = [change for change in touched if change.before.strip() or not change.explained]
-    if not touched or not case.praise:
+    if not touched or not context.praise:
         return
-    old = case.outline
+    old = context.outline
     titles = [
         old.title_at(text_start(Span(each.before_start, each.before_end), old.text)) for each in touched
     ]
     gone = run.judges.embed([plain(change.before) for change in touched[:_MOST_COMPARED]])
-    praised = run.judges.embed([plain(point.text) for point in case.praise])
-    for point, vector in zip(case.praise, praised, strict=True):
-        home = case.home_of(point)
+    praised = run.judges.embed([plain(point.text) for point in context.praise])
+    for point, vector in zip(context.praise, praised, strict=True):
+        home = context.home_of(point)
         hit = [
             change
             for row, change in enumerate(touched)
@@ -60,19 +60,23 @@ def warn_of_changed_praise(case: Case, changes: list[Change], run: Run) -> None:
             or (row < len(gone) and float(gone[row] @ vector) >= _SAME_MATTER)
         ]
         if hit:
-            where = listed(list(dict.fromkeys(place(change.section) for change in hit)), 4)
+            where = listed(list(dict.fromkeys(section_name(change.section) for change in hit)), 4)
             detail = f"Praised text was changed in {where}. {point.id} says: {quoted(point.text, 120)}"
             run.warn("praised_text_changed", detail)
 
 
 def warn_of_breaches(
-    case: Case, changes: Sequence[Change], links: Links, inspection: Inspection | None, run: Run
+    context: RoundContext,
+    changes: Sequence[Change],
+    links: Links,
+    inspection: ChangeInspection | None,
+    run: Run,
 ) -> list[str]:
     """Warns of each change that undoes a decision or breaks a constraint, and returns them as obstacles."""
-    undone = [*_undone(case, changes, links), *(inspection.undone if inspection else [])]
+    undone = [*_undone(context, changes, links), *(inspection.undone if inspection else [])]
     undone = [(at, id) for at, id in dict.fromkeys(undone) if not changes[at].reverts]
     for at, id in undone:
-        point, why = case.binding[id]
+        point, why = context.binding[id]
         detail = (
             f"{changes[at].id} goes against the decision on {id}, {quoted(point.text)} {shortened(why, 400)}"
         )
@@ -90,13 +94,13 @@ def warn_of_breaches(
     ]
 
 
-def _undone(case: Case, changes: Sequence[Change], links: Links) -> Iterator[tuple[int, str]]:
+def _undone(context: RoundContext, changes: Sequence[Change], links: Links) -> Iterator[tuple[int, str]]:
     """A change that answers a point that has lost, or takes out what was written for one that has won."""
     for at, change in enumerate(changes):
-        yield from ((at, id) for id in (*change.based_on, *links.get(at, ())) if id in case.lost)
-        for earlier in case.start.upheld:
+        yield from ((at, id) for id in (*change.based_on, *links.get(at, ())) if id in context.lost)
+        for earlier in context.start.upheld:
             wrote, replaced = earlier.after.strip(), earlier.before.strip()
             is_taken_out = wrote in change.before and not (wrote and wrote in change.after)
             is_put_back = replaced in change.after and replaced not in change.before
             if is_taken_out and (is_put_back or (wrote and not change.after.strip())):
-                yield from ((at, id) for id in earlier.based_on if id in case.binding)
+                yield from ((at, id) for id in earlier.based_on if id in context.binding)

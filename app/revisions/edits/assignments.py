@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from app.llm.prompting import estimate_tokens
-from app.revisions.case import Case
+from app.revisions.context import RoundContext
 from app.revisions.critiques.schemas import Point
-from app.revisions.outline import Outline
-from app.revisions.pieces import Piece, pieces_of
+from app.revisions.outline import Outline, Piece, pieces_of
 
 Item = TypeVar("Item")
 
@@ -28,18 +27,18 @@ def shown(piece: Piece, outline: Outline) -> str:
     return f"[{piece.label}]\n" + piece.span.of(outline.text).replace("\r\n", "\n")
 
 
-def assignments(case: Case, room: int, cost: Callable[[Point], int]) -> list[Assignment]:
+def assignments(context: RoundContext, room: int, cost: Callable[[Point], int]) -> list[Assignment]:
     """`room` is the tokens for points and draft together. A part is shown with the points about it."""
-    outline = case.outline
+    outline = context.outline
     # A character can cost two tokens.
     pieces = pieces_of(outline, longest=min(4_000, room // 4))
     costs = {piece: estimate_tokens(shown(piece, outline)) + 2 for piece in pieces}
     for_points = max(room // 2, room - sum(costs.values()))
     found, spare = [], []
-    for batch in _packed(case.requests, for_points, cost, _MOST_POINTS):
+    for batch in _packed(context.requests, for_points, cost, _MOST_POINTS):
         parts = _packed(pieces, room - sum(map(cost, batch)), costs.__getitem__, len(pieces))
         for part in parts:
-            here = batch if len(parts) == 1 else _concerned(batch, part, case)
+            here = batch if len(parts) == 1 else _concerned(batch, part, context)
             found += [Assignment(here, part, len(parts) == 1)] if here else []
             if others := [point for point in batch if point not in here]:
                 spare.append(
@@ -65,7 +64,7 @@ def _packed(items: Iterable[Item], room: int, cost: Callable[[Item], int], most:
     return packs
 
 
-def _concerned(points: list[Point], part: list[Piece], case: Case) -> list[Point]:
-    titles = {case.outline.sections[piece.section].title for piece in part}
-    homes = {None, *titles, *case.outline.path_at(part[0].span.start)}
-    return [point for point in points if case.home_of(point) in homes]
+def _concerned(points: list[Point], part: list[Piece], context: RoundContext) -> list[Point]:
+    titles = {context.outline.sections[piece.section].title for piece in part}
+    homes = {None, *titles, *context.outline.path_at(part[0].span.start)}
+    return [point for point in points if context.home_of(point) in homes]

@@ -250,7 +250,7 @@ def test_a_round_that_is_not_there_is_a_404(service, id, path):
 
 
 def test_a_ruling_to_keep_something_explains_no_change(service):
-    fields = json.loads((Path(__file__).parents[2] / "examples/revision_audit.json").read_text())
+    fields = json.loads((Path(__file__).parents[3] / "examples/revision_audit.json").read_text())
     id = service.round(**fields | {"revised_draft": None})["document_id"]
     keep = next(
         point["id"] for point in service.get(id, "/rounds/1").json()["points"] if "Keep" in point["text"]

@@ -1,4 +1,4 @@
-"""The prompts of a round. Each fits the model's context."""
+"""The writer's prompts. Each fits the model's context."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,27 +7,25 @@ from app.errors import JobFailed
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
 from app.revisions import lines
-from app.revisions.case import Case
+from app.revisions.context import RoundContext
 from app.revisions.critiques.schemas import Conflict, Point
-from app.revisions.rulings import sides_of
-from app.revisions.wording import quoted
-from app.revisions.writing.missed import has_several_critics
-from app.revisions.writing.parts import Assignment, assignments, shown
-from app.revisions.writing.reply import plan_schema
-from app.revisions.writing.validator import Fault, Validator
+from app.revisions.edits.assignments import Assignment, assignments, shown
+from app.revisions.edits.reply import plan_schema
+from app.revisions.edits.validator import EditValidator, ReplyFault, has_several_critics
 from app.run import Run
+from app.text.phrases import quoted
 
 _LEAST_ROOM = 400  # tokens for one point and one piece of the draft
 _NOUNS = {"settled": "rulings", "history": "earlier decisions", "praise": "praise"}
 _FOR_FRAMES = 500  # the lines and tags around the lists that may be empty, and the schema of conflicts
 
 
-class Prompter:
-    def __init__(self, case: Case, validator: Validator, budget: int, run: Run) -> None:
-        self._case, self._validator, self._budget, self._run = case, validator, budget, run
+class EditPrompter:
+    def __init__(self, context: RoundContext, validator: EditValidator, budget: int, run: Run) -> None:
+        self._context, self._validator, self._budget, self._run = context, validator, budget, run
         frame = prompt_tokens(self._prompt(Assignment([], [], False), [], {})) + _FOR_FRAMES
         # Some room is kept for the critiques, earlier decisions, and the faults of a reply.
-        said = sum(estimate_tokens(each.text) for each in case.understanding.summaries)
+        said = sum(estimate_tokens(each.text) for each in context.understanding.summaries)
         self._room = max((budget - frame) * 3 // 4, budget - frame - 2_000 - said)
         if self._room < _LEAST_ROOM:
             needed = frame + _LEAST_ROOM * 4 // 3 + 1
@@ -35,13 +33,13 @@ class Prompter:
             raise JobFailed(detail, code="context_too_small")
 
     def assignments(self) -> list[Assignment]:
-        found = assignments(self._case, self._room, self._cost)
-        for point in self._case.requests:
-            if self._line(point) != lines.point_line(point, self._case, longest=10**7):
+        found = assignments(self._context, self._room, self._cost)
+        for point in self._context.requests:
+            if self._line(point) != lines.point_line(point, self._context, longest=10**7):
                 self._run.warn("context_pruned", f"The model was shown only the start of {point.id}.")
         return found
 
-    def prompt(self, assignment: Assignment, faults: Sequence[Fault] = ()) -> Prompt:
+    def prompt(self, assignment: Assignment, faults: Sequence[ReplyFault] = ()) -> Prompt:
         conflicts = self._validator.unsettled(assignment)
         room = self._budget - prompt_tokens(self._prompt(assignment, conflicts, {})) - _FOR_FRAMES * 2 // 3
         extras = {}
@@ -58,7 +56,7 @@ class Prompter:
 
     def _critiques(self, room: int) -> list[str]:
         """Each critic's name, score and words. Short critiques leave their share of the room to long ones."""
-        critics, shown = self._case.understanding.summaries, {}
+        critics, shown = self._context.understanding.summaries, {}
         for at, critic in enumerate(sorted(critics, key=lambda each: len(each.text))):
             whole = f"From {lines.critic_name(critic)}:\n{critic.text}".splitlines()
             share = room // (len(critics) - at)
@@ -70,12 +68,12 @@ class Prompter:
             room -= sum(estimate_tokens(line) + 1 for line in kept)
         return [shown[critic.critic] for critic in critics if shown[critic.critic]]
 
-    def _extras(self, assignment: Assignment, faults: Sequence[Fault]) -> dict[str, list[str]]:
+    def _extras(self, assignment: Assignment, faults: Sequence[ReplyFault]) -> dict[str, list[str]]:
         asked = {point.id for point in assignment.points}
         settled = [
             lines.conflict_line(conflict, longest=100) + ("" if conflict.resolution else " Left to a person.")
             for conflict in self._validator.conflicts.values()
-            if conflict.rationale and asked.intersection(sides_of(conflict))
+            if conflict.rationale and asked.intersection(conflict.sides)
         ]
         accepted = [
             f"- {placed.piece.label} {placed.edit.action} for {', '.join(placed.edit.points)}: "
@@ -85,20 +83,20 @@ class Prompter:
         ]
         return {
             "faults": list(dict.fromkeys(f"- {fault.detail}" for fault in faults)),
-            "settled": lines.ruling_lines(self._case) + settled,
+            "settled": lines.ruling_lines(self._context) + settled,
             "accepted": accepted,
-            "history": lines.history_lines(self._case),
-            "praise": [lines.point_line(point, self._case, longest=300) for point in self._case.praise],
+            "history": lines.history_lines(self._context),
+            "praise": [lines.point_line(point, self._context, longest=300) for point in self._context.praise],
         }
 
     def _line(self, point: Point) -> str:
-        return lines.point_line(point, self._case, longest=self._room // 3)
+        return lines.point_line(point, self._context, longest=self._room // 3)
 
     def _conflict_line(self, conflict: Conflict) -> str:
         return lines.conflict_line(conflict, longest=min(400, self._room // 8))
 
     def _cost(self, point: Point) -> int:
-        conflicts = [each for each in self._validator.conflicts.values() if point.id in sides_of(each)]
+        conflicts = [each for each in self._validator.conflicts.values() if point.id in each.sides]
         # Each id stands in the schema as well.
         return sum(
             estimate_tokens(line) + 16 for line in (self._line(point), *map(self._conflict_line, conflicts))
@@ -107,15 +105,15 @@ class Prompter:
     def _prompt(
         self, assignment: Assignment, conflicts: list[Conflict], extras: dict[str, list[str]]
     ) -> Prompt:
-        sides = list(dict.fromkeys(side for conflict in conflicts for side in sides_of(conflict)))
-        may_add_conflicts = has_several_critics(self._case)
+        sides = list(dict.fromkeys(side for conflict in conflicts for side in conflict.sides))
+        may_add_conflicts = has_several_critics(self._context)
         user = render_prompt(
             "app.revisions",
             "write.jinja",
-            topic="\n".join(lines.topic_lines(self._case.start.topic)),
+            topic="\n".join(lines.topic_lines(self._context.start.topic)),
             points=[self._line(point) for point in assignment.points],
             conflicts=[self._conflict_line(conflict) for conflict in conflicts],
-            blocks=[shown(piece, self._case.outline) for piece in assignment.pieces],
+            blocks=[shown(piece, self._context.outline) for piece in assignment.pieces],
             may_add_conflicts=may_add_conflicts,
             is_whole_draft=assignment.is_whole_draft,
             **{

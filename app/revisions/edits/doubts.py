@@ -2,14 +2,14 @@
 
 import re
 
-from app.revisions.case import Case
 from app.revisions.changes.alignment import likeness
+from app.revisions.context import RoundContext
 from app.revisions.critiques.findings import Finding
 from app.revisions.critiques.roles import plain
+from app.revisions.edits.placement import Placed
 from app.revisions.lines import ruling_lines, topic_lines
-from app.revisions.wording import listed, place, quoted
-from app.revisions.writing.edits import Placed
 from app.run import Run
+from app.text.phrases import listed, quoted, section_name
 from app.text.words import terms, words
 
 _FIGURE_OR_LINK = re.compile(r"https?://[^\s<>\"')\]]*[\w/]|\d+(?:[.,]\d+)*")
@@ -17,31 +17,31 @@ _ITEM_NUMBER = re.compile(r"^[ \t#]*\d[\d.)]* ", re.MULTILINE)
 _ABOUT, _NEAR = 0.4, 0.2  # similarities
 
 
-def warn_of_doubts(case: Case, edits: list[Placed], run: Run) -> None:
-    said = [case.outline.text, *topic_lines(case.start.topic), *ruling_lines(case)]
-    said += [text for point in case.understanding.points for text in point.wordings]
-    said += [each.replacement or "" for point in case.requests for each in point.statements]
+def warn_of_doubts(context: RoundContext, edits: list[Placed], run: Run) -> None:
+    said = [context.outline.text, *topic_lines(context.start.topic), *ruling_lines(context)]
+    said += [text for point in context.understanding.points for text in point.wordings]
+    said += [each.replacement or "" for point in context.requests for each in point.statements]
     known = set(_FIGURE_OR_LINK.findall(" ".join(said)))
     written = " ".join(placed.after for placed in edits)
     gone = " ".join(placed.before for placed in edits)
     for placed in edits:
-        where = place(case.outline.sections[placed.piece.section].title)
-        if doubt := _copied(placed, case, gone) or _unasked(placed, case, written):
+        where = section_name(context.outline.sections[placed.piece.section].title)
+        if doubt := _copied(placed, context, gone) or _unasked(placed, context, written):
             run.warn("doubtful_change", f"Check {quoted(placed.after or placed.before)} in {where}: {doubt}.")
         fresh = sorted(set(_FIGURE_OR_LINK.findall(_ITEM_NUMBER.sub("", placed.after))) - known)
-        if fresh and not case.outline.is_code:
+        if fresh and not context.outline.is_code:
             detail = (
                 f"In {where} the model wrote {listed(fresh)}, which neither the draft nor a critique gives."
             )
             run.warn("new_facts", detail)
 
 
-def _copied(placed: Placed, case: Case, gone: str) -> str | None:
-    text, outline = placed.after.strip(), case.outline
+def _copied(placed: Placed, context: RoundContext, gone: str) -> str | None:
+    text, outline = placed.after.strip(), context.outline
     if placed.edit.action == "move" or not text:
         return None
     for id in placed.edit.points:
-        if any(likeness(text.lower(), each.text.lower()) > 0.95 for each in case.findings[id].sentences):
+        if any(likeness(text.lower(), each.text.lower()) > 0.95 for each in context.findings[id].sentences):
             return f"these are the very words of {id}"
     headings = [line for line in text.splitlines() if line.startswith("#")]
     parts = [] if outline.is_code else [*headings, *[text] * (len(words(text)) >= 6)]
@@ -49,24 +49,24 @@ def _copied(placed: Placed, case: Case, gone: str) -> str | None:
     return "the draft has this text already" if is_repeated else None
 
 
-def _unasked(placed: Placed, case: Case, written: str) -> str | None:
+def _unasked(placed: Placed, context: RoundContext, written: str) -> str | None:
     """Why the edit may not be what any of its points asks for. `written` is the text of all edits."""
-    title = case.outline.sections[placed.piece.section].title
-    before, after = case.judges.embed([plain(f"{title}: {placed.before}"), plain(placed.after)])
+    title = context.outline.sections[placed.piece.section].title
+    before, after = context.judges.embed([plain(f"{title}: {placed.before}"), plain(placed.after)])
     old = set(terms(placed.before))
     is_loss = placed.edit.action != "move" and len(old - set(terms(written))) > len(old) / 2
     is_loss = is_loss and len(placed.after) < len(placed.before) * (0.6 if len(placed.before) > 60 else 0.1)
     doubts = []
     for id in placed.edit.points:
-        point = case.findings[id]
-        home = point.earlier and case.home_of(point.earlier)
-        is_at_home = home in case.outline.path_at(placed.piece.span.start)
+        point = context.findings[id]
+        home = point.earlier and context.home_of(point.earlier)
+        is_at_home = home in context.outline.path_at(placed.piece.span.start)
         about_old = max(float(each.vector @ before) for each in point.sentences) if placed.before else 0
         about_new = max(float(each.vector @ after) for each in point.sentences) if placed.after else 0
         if is_loss and not (_wants_less(point) and (is_at_home or about_old >= _ABOUT)):
             doubts.append(f"it removes text, and {id} may not ask for that")
         elif placed.before and home and not is_at_home and about_old < _ABOUT:
-            doubts.append(f"{id} is about {place(home)}")
+            doubts.append(f"{id} is about {section_name(home)}")
         elif not (is_loss or point.is_foreign) and max(about_old, about_new) < _NEAR:
             doubts.append(f"it is not evident that it answers {id}")
     return doubts[0] if len(doubts) == len(placed.edit.points) else None

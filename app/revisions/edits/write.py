@@ -1,30 +1,31 @@
-"""The next draft, from a model's edits."""
+"""The next draft, from a model's edits or from critics' exact replacements."""
 
 import asyncio
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 from app.llm.interface import ModelError, Writer
-from app.revisions.case import Case, Rewrite
 from app.revisions.changes.log import based_on, change_log
+from app.revisions.context import Rewrite, RoundContext
 from app.revisions.decisions import left_open
-from app.revisions.outline import outline_of
-from app.revisions.rulings import sides_of
+from app.revisions.edits.assignments import Assignment
+from app.revisions.edits.damage import breakage
+from app.revisions.edits.doubts import warn_of_doubts
+from app.revisions.edits.placement import Edit, Placed, Refusal, Trace, apply, overlap, place
+from app.revisions.edits.prompting import EditPrompter
+from app.revisions.edits.reply import read_plan
+from app.revisions.edits.validator import EditValidator, ReplyFault
+from app.revisions.outline import Piece, language_of, outline_of
 from app.revisions.schemas import Change, Decision
-from app.revisions.writing.doubts import warn_of_doubts
-from app.revisions.writing.edits import Placed, Trace, apply
-from app.revisions.writing.parts import Assignment
-from app.revisions.writing.prompting import Prompter
-from app.revisions.writing.reply import read_plan
-from app.revisions.writing.validator import Fault, Validator
 from app.run import Run
-from app.text.sentences import trimmed
+from app.text.sentences import Span, trimmed
 
 
-async def write(case: Case, writer: Writer, run: Run) -> Rewrite:
-    validator = await asyncio.to_thread(Validator, case)
-    prompter = Prompter(case, validator, writer.context_tokens, run)
-    faults: list[Fault] = []
+async def write(context: RoundContext, writer: Writer, run: Run) -> Rewrite:
+    validator = await asyncio.to_thread(EditValidator, context)
+    prompter = EditPrompter(context, validator, writer.context_tokens, run)
+    faults: list[ReplyFault] = []
     for assignment in await asyncio.to_thread(prompter.assignments):
         points = [
             point for point in assignment.points if not assignment.is_spare or validator.is_deferred(point.id)
@@ -33,12 +34,12 @@ async def write(case: Case, writer: Writer, run: Run) -> Rewrite:
             await run.progress("writing")
             faults += await _carry_out(replace(assignment, points=points), prompter, validator, writer, run)
             faults += await asyncio.to_thread(validator.end_prompt)
-    return await asyncio.to_thread(_rewrite, case, validator, faults, run)
+    return await asyncio.to_thread(_rewrite, context, validator, faults, run)
 
 
 async def _carry_out(
-    assignment: Assignment, prompter: Prompter, validator: Validator, writer: Writer, run: Run
-) -> list[Fault]:
+    assignment: Assignment, prompter: EditPrompter, validator: EditValidator, writer: Writer, run: Run
+) -> list[ReplyFault]:
     """Returns what is still wrong after one more try."""
     written = await writer.write(prompter.prompt(assignment))
     faults = await asyncio.to_thread(validator.check, read_plan(written.value), assignment)
@@ -58,22 +59,22 @@ async def _carry_out(
     return [fault for fault in faults if fault.is_edit and not mended.issuperset(fault.point_ids)] + again
 
 
-def _rewrite(case: Case, validator: Validator, faults: list[Fault], run: Run) -> Rewrite:
-    draft, changes = edited(case, validator.edits)
+def _rewrite(context: RoundContext, validator: EditValidator, faults: list[ReplyFault], run: Run) -> Rewrite:
+    draft, changes = edited(context, validator.edits)
     for fault in faults:
         run.warn("edit_left_out" if fault.is_edit else "reply_incomplete", fault.detail)
-    warn_of_doubts(case, validator.edits, run)
-    return Rewrite(draft, list(validator.conflicts.values()), changes, _decisions(case, validator, faults))
+    warn_of_doubts(context, validator.edits, run)
+    return Rewrite(draft, list(validator.conflicts.values()), changes, _decisions(context, validator, faults))
 
 
-def edited(case: Case, edits: list[Placed]) -> tuple[str, list[Change]]:
+def edited(context: RoundContext, edits: list[Placed]) -> tuple[str, list[Change]]:
     """The draft with these edits, and its changes, each based on the points of the edit that made it."""
-    old = case.outline
+    old = context.outline
     draft, traces = apply(old.text, edits)
-    ranks = {point.id: rank for rank, point in enumerate(case.requests)}
+    ranks = {point.id: rank for rank, point in enumerate(context.requests)}
     return draft, [
         based_on(change, sorted(_points_behind(change, traces, old.text, draft), key=ranks.__getitem__))
-        for change in change_log(old, outline_of(draft, is_code=old.is_code), case.start.round)
+        for change in change_log(old, outline_of(draft, is_code=old.is_code), context.start.round)
     ]
 
 
@@ -95,21 +96,23 @@ def _points_behind(change: Change, traces: list[Trace], old: str, new: str) -> s
     return {id for trace in candidates if distance(trace) == nearest for id in trace.edit.points}
 
 
-def _decisions(case: Case, validator: Validator, faults: list[Fault]) -> dict[str, Decision]:
-    failures = defaultdict[str, list[Fault]](list)
+def _decisions(
+    context: RoundContext, validator: EditValidator, faults: list[ReplyFault]
+) -> dict[str, Decision]:
+    failures = defaultdict[str, list[ReplyFault]](list)
     for fault in faults:
         for id in fault.point_ids:
             failures[id].append(fault)
-    undecided = {id for each in validator.conflicts.values() if each.escalated for id in sides_of(each)}
+    undecided = {id for each in validator.conflicts.values() if each.escalated for id in each.sides}
     decisions = {}
-    for point in case.requests:
+    for point in context.requests:
         id = point.id
         verdict, is_answered = validator.verdicts.get(id), validator.is_answered(id)
         refused = [fault for fault in failures[id] if fault.is_edit]
         is_upheld = (
             verdict
             and verdict.outcome == "applied"
-            and case.defends_draft(point, validator.conflicts.values())
+            and context.defends_draft(point, validator.conflicts.values())
         )
         if is_answered or (is_upheld and not refused):
             why = (
@@ -126,3 +129,29 @@ def _decisions(case: Case, validator: Validator, faults: list[Fault]) -> dict[st
             why = next((fault.detail for fault in refused + failures[id]), "The model made no edit for it.")
             decisions[id] = left_open(id, why)
     return decisions
+
+
+def as_dictated(context: RoundContext) -> Rewrite:
+    """A replacement that has no sure place is not made, so its ruling stays pending."""
+    outline = context.outline
+    whole = {"b1": Piece("b1", Span(0, len(outline.text)), 0, is_heading=False, is_whole=False)}
+    edits: list[Placed] = []
+    for point in (point for point in context.requests if context.is_ordered(point.id)):
+        said = next((each for each in point.statements if each.quote and each.replacement is not None), None)
+        if said is None:
+            continue
+        edit = Edit(points=[point.id], block="b1", action="replace", find=said.quote, text=said.replacement)
+        with suppress(Refusal):
+            placed = place(edit, whole, outline)
+            is_free = not any(overlap(placed, other, outline.text) for other in edits)
+            if is_free and not breakage(outline, language_of(outline), [*edits, placed]):
+                edits.append(placed)
+    draft, changes = edited(context, edits)
+    decisions = {
+        id: Decision(
+            point_id=id, outcome="applied", rationale="It was made as its critic wrote it.", by="caller"
+        )
+        for placed in edits
+        for id in placed.edit.points
+    }
+    return Rewrite(draft, context.conflicts, changes, decisions)

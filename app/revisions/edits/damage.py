@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 
-from app.revisions.outline import Outline, outline_of
-from app.revisions.syntax import syntax_error
-from app.revisions.wording import quoted
-from app.revisions.writing.edits import Placed, apply
+from app.revisions.edits.placement import Placed, apply
+from app.revisions.outline import Outline, outline_of, syntax_error
+from app.text.phrases import quoted
 from app.text.words import words
 
 # The prompt's own labels and tags, and the mark of an omission.

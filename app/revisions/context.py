@@ -9,13 +9,13 @@ from app.judges.panel import Judges
 from app.revisions.critiques.findings import Finding, findings_of_points
 from app.revisions.critiques.schemas import Conflict, Point, Understanding
 from app.revisions.outline import Outline
-from app.revisions.rulings import settled_by, sides_of
 from app.revisions.schemas import Change, Decision, Ruling, Start
+from app.revisions.start import settled_by
 from app.text.quantities import quantities
 
 
 @dataclass(frozen=True)
-class Case:
+class RoundContext:
     start: Start
     outline: Outline
     understanding: Understanding
@@ -29,7 +29,7 @@ class Case:
     def conflicts(self) -> list[Conflict]:
         """As far as rulings settle them. One ends when a side is resolved."""
         conflicts = (settled_by(self.rulings, conflict) for conflict in self.understanding.conflicts)
-        return [each for each in conflicts if not any(map(self.is_resolved, sides_of(each)))]
+        return [each for each in conflicts if not any(map(self.is_resolved, each.sides))]
 
     @property
     def requests(self) -> list[Point]:
@@ -52,7 +52,7 @@ class Case:
         start, decided = self.start, dict[str, str]()
         for conflict in start.settlements:
             why = f"{conflict.id} was settled: {conflict.resolution} Reason: {conflict.rationale}"
-            decided |= dict.fromkeys(sides_of(conflict), why)
+            decided |= dict.fromkeys(conflict.sides, why)
         for id, decision in start.closed.items():
             if (decision.by, decision.outcome) == ("caller", "applied") and id not in start.open_ids:
                 decided[id] = f"The author ordered it: {decision.rationale}"
@@ -89,15 +89,13 @@ class Case:
         return {
             side: rival
             for conflict in self.understanding.conflicts
-            for side, rival in permutations(sides_of(conflict), 2)
+            for side, rival in permutations(conflict.sides, 2)
             if self.is_ordered(rival) and side not in self.rulings
         }
 
     def defends_draft(self, point: Point, conflicts: Iterable[Conflict]) -> bool:
         """Whether it is the side of a conflict that wins by leaving the draft alone."""
-        sides = {
-            side for conflict in conflicts if point.id in sides_of(conflict) for side in sides_of(conflict)
-        }
+        sides = {side for conflict in conflicts if point.id in conflict.sides for side in conflict.sides}
         is_undone = not (sides - {point.id}).isdisjoint(self.start.applied_ids)
         finding = self.findings.get(point.id) if sides and not is_undone else None
         if finding is None:
