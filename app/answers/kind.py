@@ -16,6 +16,7 @@ from app.grounding.schemas import CitedText, ClaimEvent
 from app.jobs.kind import Figures, JobKind, JobRef
 from app.jobs.store.queries import result_of
 from app.reports.blocks import Report
+from app.reports.page import Control, KindPage, source_controls
 from app.run import Run
 from app.settings import Settings
 from app.sources import collect
@@ -41,6 +42,11 @@ class AnswerKind(JobKind[AnswerRequest, AnswerState, AnswerResult]):
         "sources and a confidence. `answered` is false when the sources do not hold the answer."
     )
     examples = (("answer", "Three sources, one of which disagrees"),)
+    page = KindPage(
+        [Control("query", "Question", required=True), source_controls()],
+        template="answer.html",
+        output=lambda result: result.formatted_text,
+    )
     resolved_fields = frozenset({"as_of", "previous_answer_id"})
 
     def validate(self, request: AnswerRequest, settings: Settings, model: str | None) -> None:

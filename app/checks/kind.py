@@ -5,6 +5,7 @@ from app.checks.report import check_report
 from app.checks.schemas import CheckRequest, CheckResult
 from app.jobs.kind import JobKind, NoState
 from app.reports.blocks import Report
+from app.reports.page import Control, KindPage, source_controls
 from app.run import Run
 from app.settings import Settings
 
@@ -21,6 +22,15 @@ class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
         "verdict and quotes for each claim, and the text with its wrong [N] markers corrected."
     )
     examples = (("check", "A wrong number, a wrong marker and an unsupported claim"),)
+    page = KindPage(
+        [
+            Control("text", "Text to check", "text", "Prose or Markdown. [2] cites the second source.", True),
+            Control("query", "The question that it answers"),
+            source_controls(),
+        ],
+        template="check.html",
+        output=lambda result: result.formatted_text,
+    )
 
     def validate(self, request: CheckRequest, settings: Settings, model: str | None) -> None:
         validate(request, settings, model)

@@ -177,4 +177,7 @@ def _faults(
             if not 1 <= marker <= sent:
                 yield CitationFault(claim=place, marker=marker, reason="out_of_range")
             elif marker not in numbered or numbered[marker].page not in pages:
-                yield CitationFault(claim=place, marker=marker, reason="does_not_support")
+                source_id = numbered[marker].id if marker in numbered else None
+                yield CitationFault(
+                    claim=place, marker=marker, reason="does_not_support", source_id=source_id
+                )

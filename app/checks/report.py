@@ -9,6 +9,7 @@ from app.grounding.report import (
     listed,
     marked_text,
     source_list,
+    source_title,
 )
 from app.reports.blocks import (
     Badge,
@@ -21,7 +22,7 @@ from app.reports.blocks import (
 
 def check_report(result: CheckResult) -> Report:
     claims = Bullets([checked_claim(claim, result) for claim in result.claims], start=1)
-    faults = Bullets([describe_fault(fault) for fault in result.citation_faults])
+    faults = Bullets([describe_fault(fault, result) for fault in result.citation_faults])
     return Report(
         "Check against sources",
         [
@@ -45,6 +46,11 @@ def support_badge(result: CheckResult) -> Badge:
     return Badge(label, tone, Span(f"({others})", "muted") if others else "")
 
 
-def describe_fault(fault: CitationFault) -> str:
-    reason = "which does not exist" if fault.reason == "out_of_range" else "which does not support it"
-    return f"Claim {fault.claim + 1} cited source {fault.marker}, {reason}."
+def describe_fault(fault: CitationFault, result: CheckResult) -> str:
+    """Names the source, since the result's markers are numbered anew."""
+    source_id = fault.source_id or str(fault.marker)  # earlier results have only the default id
+    source = next((each for each in result.sources if each.id == source_id), None)
+    if fault.reason == "out_of_range":
+        return f"Claim {fault.claim + 1} cited source {fault.marker}, which does not exist."
+    name = f"“{source_title(source)}”" if source else f"entry {fault.marker} of the request's sources"
+    return f"Claim {fault.claim + 1} cited {name}, which does not support it."

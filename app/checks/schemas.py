@@ -45,6 +45,8 @@ class CitationFault(Output):
     """The number as the caller wrote it."""
     reason: Annotated[Literal["out_of_range", "does_not_support"], MayGrow]
     """There is no such source, or it does not support the claim."""
+    source_id: str | None = None
+    """The entry of `sources` that the marker pointed to; null if there is none."""
 
 
 class NotClaim(Output):

@@ -34,6 +34,12 @@ def delete(session: Session, tenant: str, job_id: str, index: int) -> None:
     session.execute(sa.delete(FeedbackRow).filter_by(job_id=job_id, claim=index))
 
 
+def labels_of(session: Session, tenant: str, job_id: str) -> dict[int, bool]:
+    """Returns whether each labelled claim of the job is supported, by its index."""
+    rows = session.scalars(sa.select(FeedbackRow).filter_by(tenant=tenant, job_id=job_id))
+    return {row.claim: row.supported for row in rows}
+
+
 def page(session: Session, tenant: str, limit: int, cursor: str | None) -> FeedbackPage:
     query = sa.select(FeedbackRow).filter_by(tenant=tenant)
     if cursor:

@@ -48,6 +48,13 @@ def source_name(source: Citation | SourceText) -> str:
     )
 
 
+def source_title(source: SourceText) -> str:
+    """Returns its name or, where it has none, its first words, which no marker's number can be taken for."""
+    named = source.title or source.site or source.url or address_in(source.metadata)
+    words = one_line(source.text[:200])
+    return source_name(source) if named or not words else words[:40] + "…" * (len(words) > 40)
+
+
 def markers(numbers: list[int], result: CitedText, claim: int | None = None) -> list[Inline]:
     return [Marker(number, result.citations[number - 1].url, claim) for number in numbers]
 

@@ -32,6 +32,11 @@ _CHECKER_FOLDERS = ("grounding", "text", "sources/structure")
 _CHECKER_FILES = ("sources/units.py", "judges/convert.py", "judges/encoder.py", "judges/graph.py")
 
 
+def folded_label_digest(label: str) -> str:
+    """Returns one digest for all spellings of `key:value` that differ only in case or spacing."""
+    return digest([" ".join(part.split()) for part in label.casefold().split(":")])
+
+
 def digest(*parts: Any, sort_keys: bool = False) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=sort_keys).encode()).hexdigest()
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, create_model
 
 from app.grounding.schemas import ClaimEvent
 from app.jobs.schemas import Job
+from app.reports.page import KindPage
 from app.run import Run
 from app.settings import Settings
 from app.wire import JobRequest
@@ -61,7 +62,10 @@ class JobKind(ABC, Generic[Request, State, Result]):
     summary = ""  # one line, for its route and its command
     command: str | None = None  # the name of its command and of its MCP tool; None for neither
     tool_description = ""  # what a model that may call the tool is told; default: the summary
-    examples: Sequence[tuple[str, str]] = ()  # for /docs: the name of a file in examples/, and its summary
+    # The name of a file in examples/, and its summary. The dashboard offers the first, or with no model
+    # the last.
+    examples: Sequence[tuple[str, str]] = ()
+    page = KindPage()  # for the dashboard
     cacheable = True
     # Fields of the request that the state stands in for, so they are no part of the cache key.
     resolved_fields: frozenset[str] = frozenset()

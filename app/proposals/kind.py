@@ -1,5 +1,7 @@
 """Proposals as a kind of job."""
 
+import json
+
 from app.errors import InvalidRequest
 from app.jobs.kind import Figures, JobKind, NoState
 from app.proposals.findings import validate_findings
@@ -8,6 +10,7 @@ from app.proposals.report import proposal_report
 from app.proposals.schemas import ProposalRequest, ProposalResult
 from app.proposals.validation.reading import check_schema, read_schema
 from app.reports.blocks import Report
+from app.reports.page import Control, KindPage, source_controls
 from app.run import Run
 from app.settings import Settings
 
@@ -25,6 +28,17 @@ class ProposalKind(JobKind[ProposalRequest, NoState, ProposalResult]):
         " Where the service has no language model, it can only validate an `original_proposal`."
     )
     examples = (("proposal", "Validate a trading strategy"),)
+    page = KindPage(
+        [
+            Control("idea", "Idea", required=True),
+            Control("schema", "JSON Schema", "json", "Default: the LEAN profile."),
+            Control("original_proposal", "A proposal to validate", "json", "Without one, a model writes it."),
+            Control("criticism", "Objections to the idea", "text"),
+            source_controls("web_search_results", "Findings"),
+        ],
+        template="proposal.html",
+        output=lambda result: json.dumps(result.final_proposal, indent=2, ensure_ascii=False),
+    )
 
     def validate(self, request: ProposalRequest, settings: Settings, model: str | None) -> None:
         if request.json_schema is not None:

@@ -1,18 +1,38 @@
 """A revision as a job."""
 
 from datetime import datetime
+from typing import get_args
 
 from sqlalchemy.orm import Session
 
 from app.jobs.kind import JobKind, JobRef
 from app.reports.blocks import Report
+from app.reports.page import Control, ControlList, KindPage
 from app.revisions.documents import rounds, service
 from app.revisions.pipeline import revise
 from app.revisions.report import revision_report
-from app.revisions.schemas import Revision, RevisionRequest, Start
+from app.revisions.schemas import OutputType, Revision, RevisionRequest, Start
 from app.revisions.start import first_start, validate
 from app.run import Run
 from app.settings import Settings
+
+DRAFT_CONTROLS = (
+    Control("topic/title", "Title", required=True),
+    Control("topic/output_type", "Kind of text", "choice", choices=get_args(OutputType)),
+    Control("topic/description", "Purpose and readers"),
+    Control("draft", "Draft", "text", required=True),
+    Control("topic/constraints", "Rules that every draft must keep", "lines", "One on each line."),
+)
+CRITIQUE_CONTROLS = ControlList(
+    "critiques",
+    "Critiques",
+    "critique",
+    [
+        Control("text", "Review", "text"),
+        Control("critic", "Critic", required=True),
+        Control("score", "Score", "number", "Such as 70 or 7/10."),
+    ],
+)
 
 
 class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
@@ -31,6 +51,17 @@ class RevisionKind(JobKind[RevisionRequest, Start, Revision]):
     examples = (
         ("revision", "Three critiques of a design"),
         ("revision_audit", "Audit a rewrite that is already made"),
+    )
+    page = KindPage(
+        [
+            *DRAFT_CONTROLS,
+            CRITIQUE_CONTROLS,
+            Control(
+                "revised_draft", "Your own rewrite", "text", "Without one, a configured model writes it."
+            ),
+        ],
+        template="revision.html",
+        output=lambda result: result.improved_draft,
     )
     cacheable = False
 

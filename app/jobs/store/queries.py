@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from app.db import in_utc
 from app.errors import InvalidRequest, NotFound
-from app.jobs.digests import digest
+from app.jobs.digests import digest, folded_label_digest
 from app.jobs.schemas import Call, JobPage, JobSummary
 from app.jobs.store.tables import InputRow, JobRow, LabelRow, ResultRow, StepRow
 
@@ -23,6 +23,7 @@ class JobFilter:
     created_after: datetime | None = None
     created_before: datetime | None = None
     labels: tuple[str, ...] = ()  # each is `key:value`
+    folded_labels: tuple[str, ...] = ()  # likewise, in any case and spacing
 
 
 def find(session: Session, tenant: str, job_id: str, kind: str | None = None) -> JobRow:
@@ -80,8 +81,8 @@ def page(session: Session, tenant: str, wanted: JobFilter, limit: int, cursor: s
         query = query.where(JobRow.created_at > wanted.created_after)
     if wanted.created_before:
         query = query.where(JobRow.created_at < wanted.created_before)
-    for label in wanted.labels:
-        query = query.where(JobRow.id.in_(sa.select(LabelRow.job_id).where(LabelRow.digest == digest(label))))
+    for label in (*map(digest, wanted.labels), *map(folded_label_digest, wanted.folded_labels)):
+        query = query.where(JobRow.id.in_(sa.select(LabelRow.job_id).where(LabelRow.digest == label)))
     if cursor:
         query = query.where(sa.tuple_(JobRow.created_at, JobRow.id) < read_cursor(cursor))
     rows = session.scalars(query.order_by(JobRow.created_at.desc(), JobRow.id.desc()).limit(limit + 1)).all()

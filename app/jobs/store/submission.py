@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.db import lock, new_id, now
 from app.errors import Conflict, TooManyRequests
-from app.jobs.digests import cache_key, digest
+from app.jobs.digests import cache_key, digest, folded_label_digest
 from app.jobs.kind import AnyKind, JobRef
 from app.jobs.priority import priority_of
 from app.jobs.schemas import UNDER_WAY
@@ -72,8 +72,9 @@ class Submission:
             lock(session, row.cache_key)
         session.add(row)
         session.flush()
-        labels = {digest(f"{key}:{value}") for key, value in self.request.metadata.items()}
-        session.add_all(LabelRow(job_id=job_id, digest=label) for label in labels)
+        labels = [f"{key}:{value}" for key, value in self.request.metadata.items()]
+        digests = {*map(digest, labels), *map(folded_label_digest, labels)}
+        session.add_all(LabelRow(job_id=job_id, digest=each) for each in digests)
         session.add(InputRow(job_id=job_id, request=self.body, state=stored_state))
         if not (self.use_cache and states.serve_from_cache(session, row)):
             self._enforce_backlog(session, settings.max_backlog)

@@ -47,7 +47,9 @@ def claim(session: Session, job: JobRef, request: RevisionRequest) -> Start:
         )
     if not request.dry_run:
         document.active_job_id = job.id
-    return as_asked(_reverting(session, document, _start(session, document, number), request.revert), request)
+    return as_asked(
+        _reverting(session, document, start_after(session, document, number), request.revert), request
+    )
 
 
 def add(session: Session, job: JobRef, start: Start, revision: Revision) -> None:
@@ -144,7 +146,8 @@ def _create(session: Session, job: JobRef, request: RevisionRequest) -> Start:
     return start
 
 
-def _start(session: Session, document: DocumentRow, number: int) -> Start:
+def start_after(session: Session, document: DocumentRow, number: int) -> Start:
+    """Returns what a new round would start from if it continued the round `number`."""
     rounds = rounds_of(session, document)
     lineage = [number]
     while lineage[-1]:

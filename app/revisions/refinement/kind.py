@@ -7,8 +7,10 @@ from app.errors import InvalidRequest
 from app.jobs.kind import JobKind, JobRef
 from app.llm.setup import choose_model
 from app.reports.blocks import Report
+from app.reports.page import Control, ControlList, KindPage
 from app.revisions.critiques.schemas import Critique
 from app.revisions.documents import rounds
+from app.revisions.kind import DRAFT_CONTROLS
 from app.revisions.refinement.pipeline import refine
 from app.revisions.refinement.report import refinement_report
 from app.revisions.refinement.schemas import MadeRound, Refinement, RefinementRequest
@@ -17,6 +19,16 @@ from app.revisions.start import first_start, validate
 from app.run import Run
 from app.settings import Settings
 from app.wire import enforce_limit, json_pointer
+
+PANEL_CONTROLS = (
+    ControlList(
+        "panel",
+        "Panel",
+        "critic",
+        [Control("critic", "Name", required=True), Control("role", "What it looks for")],
+    ),
+    Control("max_rounds", "Most rounds", "number", "Default: 4."),
+)
 
 
 class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
@@ -30,6 +42,11 @@ class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
         "Have a `panel` of language models review a draft, each in its own role, and revise it round after "
         "round until it converges. Start with `topic` and `draft`, or continue with `document_id`. Returns "
         "the best draft and why it `stopped`. It takes minutes, and needs the service to have a model."
+    )
+    page = KindPage(
+        [*DRAFT_CONTROLS, *PANEL_CONTROLS],
+        template="refinement.html",
+        output=lambda result: result.draft,
     )
     cacheable = False
 

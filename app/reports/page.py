@@ -1,0 +1,41 @@
+"""What a kind of job tells the dashboard: the form for its request, and how its result is shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Control:
+    """An input for one field of a request."""
+
+    path: str  # such as `topic/title`
+    label: str
+    # `lines` is a list with a string on each line.
+    type: Literal["line", "text", "lines", "number", "choice", "json"] = "line"
+    hint: str = ""
+    required: bool = False
+    choices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class ControlList:
+    """Inputs for a list of objects. An item that is a string is shown in the control `text`."""
+
+    path: str
+    label: str
+    item: str  # what one is called
+    controls: Sequence[Control]
+    takes_files: bool = False  # an upload becomes the item `{file: {name, data}}`
+
+
+@dataclass(frozen=True)
+class KindPage:
+    form: Sequence[Control | ControlList] = ()
+    template: str = "report.html"  # one of the dashboard's; the default shows the kind's report
+    output: Callable[[Any], str] | None = None  # what the Copy button takes from a result
+
+
+def source_controls(path: str = "sources", label: str = "Sources") -> ControlList:
+    controls = [Control("text", "Text", "text"), Control("title", "Title"), Control("url", "Address")]
+    return ControlList(path, label, "source", controls, takes_files=True)
