@@ -5,7 +5,7 @@ import threading
 from contextvars import ContextVar
 
 
-class Turn:
+class PreemptionToken:
     """Whether some work may go on. It begins paused."""
 
     def __init__(self) -> None:
@@ -36,13 +36,13 @@ class Turn:
 
 
 # `asyncio.to_thread` carries it into its thread.
-current_turn: ContextVar[Turn | None] = ContextVar("current_turn", default=None)
+current_token: ContextVar[PreemptionToken | None] = ContextVar("current_token", default=None)
 
 
 def is_preempted() -> bool:
     """Whether `preemption_point` would block or raise."""
-    turn = current_turn.get()
-    return turn is not None and turn.preempted
+    token = current_token.get()
+    return token is not None and token.preempted
 
 
 def preemption_point() -> None:
@@ -50,6 +50,6 @@ def preemption_point() -> None:
 
     It is cheap enough for every round of a loop. It may block, so hold no lock that other work needs.
     """
-    turn = current_turn.get()
-    if turn is not None and turn.preempted:
-        turn.wait()
+    token = current_token.get()
+    if token is not None and token.preempted:
+        token.wait()

@@ -20,9 +20,9 @@ from app.judges.panel import Judges
 from app.llm.interface import Prompt
 from app.proposals.lean.profile import lean_profile
 from app.proposals.pipeline import propose
-from app.proposals.profile import Profile
 from app.proposals.schemas import ProposalRequest
 from app.proposals.validation.reading import read_schema
+from app.proposals.validator import Profile
 from app.settings import Settings
 from benchmarks.schemas import schema_rows, second_opinion
 from harness.ollama import ollama

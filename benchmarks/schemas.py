@@ -13,7 +13,7 @@ from pathlib import Path
 import jsonschema
 
 from app.errors import InvalidRequest
-from app.proposals.validation.bounded import inspect_bounded
+from app.proposals.validation.bounded import validate_bounded
 from app.proposals.validation.reading import check_schema
 
 
@@ -38,7 +38,7 @@ def main(folder):
             refused = True
         for label in ("valid", "invalid"):
             for instance in row[label]:
-                faults = inspect_bounded(row["schema"], instance).faults
+                faults = validate_bounded(row["schema"], instance).violations
                 agrees = not refused and bool(faults) == (label == "invalid")
                 tally[label] += 1
                 tally[label, "service"] += agrees

@@ -31,7 +31,7 @@ class Asked:
     model: str
     system: str
     user: str
-    schema: dict | None  # as lowered
+    schema: dict | None  # as transformed
     body: dict
 
 

@@ -29,7 +29,7 @@ def eventually(condition, seconds=60):
 
 @contextmanager
 def serving(settings, judges, **options):
-    """Yields an `httpx.Client`, with the application as `client.app`. Options go to `create_app`."""
+    """Yields an `httpx.Client`, with the application as `client.app`. CallOptions go to `create_app`."""
     app = create_app(settings, judges=judges, **options)
     server = Server(app)
     with socket.socket(proto=socket.IPPROTO_TCP) as listener:

@@ -22,7 +22,7 @@ from app.checks.kind import CheckKind
 from app.cli.environment import read_settings
 from app.cli.exits import Exit, Stop
 from app.cli.jobs import quiet_logs, rendered
-from app.cli.remote import Server
+from app.cli.remote import RemoteJobs
 from app.errors import InvalidRequest
 from app.evaluation import exports
 from app.evaluation.cache import ResultCache
@@ -146,7 +146,7 @@ async def _here() -> AsyncIterator[Backend]:
 
 @asynccontextmanager
 async def _on_server(address: str) -> AsyncIterator[Backend]:
-    async with aclosing(Server(address, waits_for_limits=True)) as server:
+    async with aclosing(RemoteJobs(address, waits_for_limits=True)) as server:
 
         async def check(request: dict[str, Any]) -> dict[str, Any]:
             return await server.run("check", json.dumps(request | {"service_tier": "batch"}).encode())

@@ -18,13 +18,13 @@ _JOB_FIELDS = {"id", "kind", "status"}
 
 def run_on_server(kind: str, body: bytes, address: str) -> dict[str, Any]:
     async def run() -> dict[str, Any]:
-        async with aclosing(Server(address)) as server:
+        async with aclosing(RemoteJobs(address)) as server:
             return await server.run(kind, body)
 
     return asyncio.run(run())
 
 
-class Server:
+class RemoteJobs:
     """A refusal is raised as InvalidRequest, and any other failure as Stop."""
 
     def __init__(self, address: str, *, waits_for_limits: bool = False) -> None:

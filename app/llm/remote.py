@@ -10,7 +10,7 @@ from stamina.instrumentation import RetryDetails, set_on_retry_hooks
 from app.llm import failures
 from app.llm.failures import ProviderFailure
 from app.llm.interface import OnText, Prompt, Reply
-from app.llm.providers import Options, Provider, token_count
+from app.llm.providers import CallOptions, Provider, token_count
 from app.logs import log
 from app.settings import Settings
 from app.text.unstorable import replace_unstorable
@@ -37,7 +37,7 @@ class RemoteModel:
         self._provider = provider
         self._client = client
         self._settings = settings
-        self._options = Options(settings.model_thinking_effort)
+        self._options = CallOptions(settings.model_thinking_effort)
 
     async def complete(self, prompt: Prompt) -> Reply:
         return await self._with_retries(prompt, None)
@@ -69,7 +69,7 @@ class RemoteModel:
             return True
         return error.wait if error.wait <= self._settings.model_max_wait_seconds else False
 
-    async def _attempt(self, prompt: Prompt, options: Options, on_text: OnText | None) -> Reply:
+    async def _attempt(self, prompt: Prompt, options: CallOptions, on_text: OnText | None) -> Reply:
         on_text = on_text if options.stream else None
         try:
             return await self._exchange(prompt, options, on_text)
@@ -84,10 +84,10 @@ class RemoteModel:
             failures.STREAM_REFUSED: on_text is not None,
         }
         refusal = next((suspect for suspect in failure.suspects if sent[suspect]), None)
-        if conceded := _conceded(options, refusal):
+        if fewer := _without_option(options, refusal):
             log.warning("model_option_refused", model=self.name, code=refusal)
-            self._options = conceded
-            return await self._attempt(prompt, conceded, on_text)
+            self._options = fewer
+            return await self._attempt(prompt, fewer, on_text)
         detail = self._provider.endpoint.redacted(failure.detail)[:_DETAIL_CHARACTERS]
         cleaned = ProviderFailure(
             f"{self.name} {''.join(filter(str.isprintable, detail))}",
@@ -98,7 +98,7 @@ class RemoteModel:
         # Raised out here, so that the error that may hold the key is not even its context.
         raise cleaned
 
-    async def _exchange(self, prompt: Prompt, options: Options, on_text: OnText | None) -> Reply:
+    async def _exchange(self, prompt: Prompt, options: CallOptions, on_text: OnText | None) -> Reply:
         seconds = self._provider.timeout_seconds
         try:
             # httpx's time-out starts again with each byte, so it would wait for a trickle for ever.
@@ -119,7 +119,7 @@ class RemoteModel:
         )
 
 
-def _conceded(options: Options, refusal: str | None) -> Options | None:
+def _without_option(options: CallOptions, refusal: str | None) -> CallOptions | None:
     """The options without the one that was refused; None if the refusal is of none of them."""
     match refusal:
         case failures.EFFORT_REFUSED:

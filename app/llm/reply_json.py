@@ -8,16 +8,14 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from app.text.jsonc import STRING, plain_json
 from app.text.unstorable import replace_unstorable
 
 # Some chat templates open the block themselves. Its end then begins a line, as nothing in a JSON string does.
 _THOUGHTS = re.compile(r"(?:<think(?:ing)?>.*?|.*?\n)</think(?:ing)?>", re.DOTALL)
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _OPENING = re.compile(r"""\{(?=\s*(?:["'}/]|\w+:))|\[(?=\s*[]["{\d-])""")
-_STRING = r'"(?:[^"\\]|\\.)*+"?'  # to the end when it is never closed, so that nothing is scanned twice
-_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]", re.DOTALL)
-_STRING_OR_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])", re.DOTALL)
+_STRING_OR_BRACKET = re.compile(rf"{STRING}|[][{{}}]", re.DOTALL)
 _BRACKETS = {"object": "{", "array": "["}
 
 
@@ -69,10 +67,8 @@ def _bracketed(text: str) -> Iterator[str]:
 
 
 def _parse(text: str) -> Any:
-    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
-        text = pattern.sub(lambda found: found[1] or " ", text)
     try:
-        return _cleaned(json.loads(text, strict=False))
+        return _cleaned(json.loads(plain_json(text), strict=False))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 

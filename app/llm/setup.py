@@ -9,7 +9,7 @@ from app.errors import InvalidRequest, StartupError
 from app.llm.interface import Model, StreamingModel, Writer
 from app.llm.providers import Provider
 from app.llm.remote import RemoteModel
-from app.llm.writer import Candidate, FallbackWriter
+from app.llm.writer import FallbackWriter, WriterModel
 from app.settings import Settings
 from app.wire import JobRequest
 
@@ -81,10 +81,10 @@ def open_writers(
     if chosen is None:
         return None, None
 
-    def candidate(name: str) -> Candidate:
+    def candidate(name: str) -> WriterModel:
         provider = _provider(settings, name)
         model = wrap(RemoteModel(name, provider, client, settings))
-        return Candidate(model, provider.dialect, provider.output_tokens)
+        return WriterModel(model, provider.dialect, provider.output_tokens)
 
     def writer(first: str) -> Writer:
         names = dict.fromkeys([first, *map(_spelled, settings.fallback_models)])

@@ -25,9 +25,9 @@ from app.llm.interface import (
     Written,
     reply_from,
 )
-from app.llm.lowering import Dialect, Lowered, lower
 from app.llm.prompting import system_with_schema
 from app.llm.reply_json import json_in, partial_json_in
+from app.llm.schema_transformer import Dialect, TransformedSchema, transform_schema
 from app.settings import Settings
 from app.wire import JobRequest, json_pointer
 
@@ -42,7 +42,7 @@ class Refused:
 
 
 @dataclass
-class Candidate:
+class WriterModel:
     model: Model
     dialect: Dialect
     output_tokens: int  # unless the request or the prompt says otherwise
@@ -50,29 +50,29 @@ class Candidate:
 
 
 @dataclass
-class _Listener:
-    """Turns a reply's text into the JSON so far, and tells each new value once."""
+class _PartialJson:
+    """Turns a reply's text into the JSON so far, and emits each new value once."""
 
     on_partial: OnPartial
-    told: Any = None
-    heard: int = 0
+    emitted: Any = None
+    length: int = 0
 
-    def hear(self, lowered: Lowered | None, text: str) -> None:
-        news, self.heard = text[self.heard :], len(text)
+    def feed(self, transformed: TransformedSchema | None, text: str) -> None:
+        news, self.length = text[self.length :], len(text)
         if not text:
-            self.tell(None)
+            self.emit(None)
         elif not set(news).isdisjoint('",]}') and (value := partial_json_in(text)):  # a value may have ended
-            self.tell(lowered.restore(value) if lowered else value)
+            self.emit(transformed.restore(value) if transformed else value)
 
-    def tell(self, value: Any) -> None:
-        if value != self.told:
-            self.told = value
+    def emit(self, value: Any) -> None:
+        if value != self.emitted:
+            self.emitted = value
             self.on_partial(value)
 
 
 @dataclass
 class FallbackWriter:
-    candidates: list[Candidate]
+    candidates: list[WriterModel]
     may_go_without: bool  # the last fallback is `none`
     settings: Settings
     request: JobRequest
@@ -96,10 +96,10 @@ class FallbackWriter:
         *,
         more_room: bool = True,
     ) -> Written:
-        return await self._write(prompt, shape, more_room, _Listener(on_partial))
+        return await self._write(prompt, shape, more_room, _PartialJson(on_partial))
 
     async def _write(
-        self, prompt: Prompt, shape: type[BaseModel] | None, more_room: bool, listener: _Listener | None
+        self, prompt: Prompt, shape: type[BaseModel] | None, more_room: bool, listener: _PartialJson | None
     ) -> Written:
         failures: list[ModelError] = []
         for candidate in self.candidates:
@@ -107,7 +107,7 @@ class FallbackWriter:
                 written = await self._write_with(candidate, prompt, shape, more_room, listener)
             except ModelError as error:
                 if listener:
-                    listener.tell(None)
+                    listener.emit(None)
                 failures.append(error)
                 continue
             if failures:
@@ -127,11 +127,11 @@ class FallbackWriter:
 
     async def _write_with(
         self,
-        candidate: Candidate,
+        candidate: WriterModel,
         prompt: Prompt,
         shape: type[BaseModel] | None,
         more_room: bool,
-        listener: _Listener | None,
+        listener: _PartialJson | None,
     ) -> Written:
         ceiling = self.request.max_output_tokens
         room = (
@@ -139,37 +139,37 @@ class FallbackWriter:
         )
         temperature = prompt.temperature if self.request.temperature is None else self.request.temperature
         prompt = replace(prompt, max_output_tokens=_least(room, ceiling), temperature=temperature)
-        reply, lowered = await self._ask(candidate, prompt, listener)
+        reply, transformed = await self._ask(candidate, prompt, listener)
         most = _least(2 * room, ceiling, candidate.refused.output_tokens_over)
         again = more_room and reply.outcome == "cut_off" and most > room
         if again:
             room = most
-            reply, lowered = await self._ask(candidate, replace(prompt, max_output_tokens=room), listener)
+            reply, transformed = await self._ask(candidate, replace(prompt, max_output_tokens=room), listener)
         _require_complete(reply, _least(room, ceiling, candidate.refused.output_tokens_over))
         try:
             value = json_in(reply.text, prompt.schema)
         except ValueError as error:
             raise UnreadableReply(f"{reply.model} wrote no readable JSON: {error}.", retryable=True) from None
-        value = lowered.restore(value) if lowered else value
+        value = transformed.restore(value) if transformed else value
         written = Written(_shaped(value, shape, reply.model) if shape else value, reply.model, 1 + again)
         if listener:
-            listener.tell(value)
+            listener.emit(value)
         return written
 
     async def _ask(
-        self, candidate: Candidate, prompt: Prompt, listener: _Listener | None
-    ) -> tuple[Reply, Lowered | None]:
+        self, candidate: WriterModel, prompt: Prompt, listener: _PartialJson | None
+    ) -> tuple[Reply, TransformedSchema | None]:
         """The reply, and the schema that it follows. What the server refuses is changed and sent again."""
         attempts_left, refused = self.settings.model_attempts, candidate.refused
         while True:
-            sent, lowered = _fitted(prompt, candidate.dialect, refused)
-            on_text = partial(listener.hear, lowered) if listener else None
+            sent, transformed = _fitted(prompt, candidate.dialect, refused)
+            on_text = partial(listener.feed, transformed) if listener else None
             if on_text:
                 on_text("")
             try:
                 reply = await reply_from(candidate.model, sent, on_text)
             except ModelError as error:
-                if error.code == SCHEMA_REFUSED and lowered:
+                if error.code == SCHEMA_REFUSED and transformed:
                     refused = replace(refused, schemas=(*refused.schemas, prompt.schema))
                 elif error.code == LIMIT_REFUSED and sent.max_output_tokens:
                     # The next power of two below, as most limits are.
@@ -185,23 +185,23 @@ class FallbackWriter:
                 self.warn("temperature_ignored", f"{reply.model} takes no `temperature`.")
             attempts_left -= 1
             if reply.stop_reason != SCHEMA_NOT_ENFORCED or not attempts_left:
-                return reply, lowered
+                return reply, transformed
 
 
-def _fitted(prompt: Prompt, dialect: Dialect, refused: Refused) -> tuple[Prompt, Lowered | None]:
-    """The prompt as a model takes it, and its lowered schema."""
-    lowered = None
+def _fitted(prompt: Prompt, dialect: Dialect, refused: Refused) -> tuple[Prompt, TransformedSchema | None]:
+    """The prompt as a model takes it, and its transformed schema."""
+    transformed = None
     if prompt.schema is not None and prompt.schema not in refused.schemas:
-        lowered = lower(prompt.schema, dialect)
-    speaks_for_itself = lowered and lowered.exact and dialect.shown_to_model
+        transformed = transform_schema(prompt.schema, dialect)
+    speaks_for_itself = transformed and transformed.exact and dialect.shown_to_model
     fitted = replace(
         prompt,
         system=prompt.system if speaks_for_itself else system_with_schema(prompt),
-        schema=lowered.schema if lowered else None,
+        schema=transformed.schema if transformed else None,
         max_output_tokens=_least(prompt.max_output_tokens, refused.output_tokens_over),
         temperature=None if refused.temperature else prompt.temperature,
     )
-    return fitted, lowered
+    return fitted, transformed
 
 
 def _least(*limits: int | None) -> int:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from app.grounding import checker
 from app.proposals.findings import Findings
 from app.proposals.schemas import ProposalEvidence
-from app.proposals.statements import Statement
+from app.proposals.validation.documents import strings_in
 from app.run import Run
 from app.text.escape import escape_markdown
 from app.text.figures import figures
+from app.text.sentences import sentences
 from app.text.words import terms
+from app.wire import json_pointer
 
 _MOST_JUDGED = 60
 _LONGEST = 1_000
@@ -22,8 +25,26 @@ _BETWEEN_CLAUSES = re.compile(
 )
 
 
-def find_evidence(statements: Sequence[Statement], findings: Findings, run: Run) -> list[ProposalEvidence]:
-    """Blocks."""
+class ProposalSentence(NamedTuple):
+    pointer: str
+    text: str
+    previous: str
+
+
+def statements_in(proposal: Any) -> list[ProposalSentence]:
+    found = []
+    for path, text in strings_in(proposal):
+        parts = [part for line in text.splitlines() for part in sentences(line)] if " " in text else [text]
+        found += [
+            ProposalSentence(json_pointer(*path), *pair) for pair in zip(parts, ["", *parts], strict=False)
+        ]
+    return found
+
+
+def find_evidence(
+    statements: Sequence[ProposalSentence], findings: Findings, run: Run
+) -> list[ProposalEvidence]:
+    """Returns the quotes for each supported sentence, or else for its supported clauses. Blocks."""
     if not findings.passages:
         return []
     wholes = _supported(statements, findings, run)
@@ -39,7 +60,9 @@ def find_evidence(statements: Sequence[Statement], findings: Findings, run: Run)
     return sorted(wholes + _supported(clauses, findings, run), key=lambda found: order[found.pointer])
 
 
-def _supported(statements: Sequence[Statement], findings: Findings, run: Run) -> list[ProposalEvidence]:
+def _supported(
+    statements: Sequence[ProposalSentence], findings: Findings, run: Run
+) -> list[ProposalEvidence]:
     candidates = _candidates(statements, findings, run)
     claims = [
         checker.Statement(escape_markdown(each.text, starts_line=False), context=(each.previous,))
@@ -68,7 +91,9 @@ def _supported(statements: Sequence[Statement], findings: Findings, run: Run) ->
     return evidence
 
 
-def _candidates(statements: Sequence[Statement], findings: Findings, run: Run) -> list[Statement]:
+def _candidates(
+    statements: Sequence[ProposalSentence], findings: Findings, run: Run
+) -> list[ProposalSentence]:
     """The statements that share the most words with some passage, in their own order."""
     shared = {}
     for statement in statements[: 20 * _MOST_JUDGED]:

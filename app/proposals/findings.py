@@ -43,7 +43,7 @@ def validate_findings(request: ProposalRequest, settings: Settings) -> None:
 
 
 def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run: Run) -> Findings:
-    """Blocks."""
+    """Returns the request's sources and notes, with the `searched` sources after its own. Blocks."""
     given, pointers, parts = _in_one_list(request)
     pointers += ["/use_tools"] * len(searched)
 

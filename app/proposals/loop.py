@@ -1,23 +1,23 @@
-"""Generate, validate, repair. The subject is the profile's business."""
+"""Writes a proposal, validates it, and has it repaired until it is valid."""
 
 import asyncio
 from dataclasses import dataclass, field
 
 from app.errors import JobFailed
 from app.llm.interface import UnreadableReply, Writer, WriteWithoutModel
-from app.proposals.documents import changes_between, depth_of
-from app.proposals.examining import Examiner
-from app.proposals.prompting import Prompter
-from app.proposals.reported import reported_error
+from app.proposals.prompting import PromptBuilder
 from app.proposals.schemas import ProposalAttempt, ProposalError, ProposalRequest
+from app.proposals.tools import reported_error
+from app.proposals.validation.documents import changes_between, depth_of
+from app.proposals.validator import ProposalValidator
 from app.run import Run
 
 
 @dataclass
-class Loop:
+class RepairLoop:
     request: ProposalRequest
-    examiner: Examiner
-    prompter: Prompter
+    validator: ProposalValidator
+    prompter: PromptBuilder
     run: Run
     attempts: list[ProposalAttempt] = field(default_factory=list)
     repairs: int = 0  # by this job
@@ -52,13 +52,13 @@ class Loop:
         if not self.run.repairer:
             self.attempts.append(await self._only_validate(reported))
             return
-        attempt = await self.examiner.examine(self.request.original_proposal, None, mend=True)
-        mended = {change.pointer for change in attempt.local_repairs}
+        attempt = await self.validator.validate(self.request.original_proposal, None, repair=True)
+        repaired = {change.pointer for change in attempt.local_repairs}
         known = {(error.pointer, error.detail) for error in attempt.errors}
         unanswered = [
             error
             for error in reported
-            if error.pointer not in mended and (error.pointer, error.detail) not in known
+            if error.pointer not in repaired and (error.pointer, error.detail) not in known
         ]
         if allowed:
             attempt.errors += unanswered
@@ -69,7 +69,7 @@ class Loop:
     async def _only_validate(self, reported: list[ProposalError]) -> ProposalAttempt:
         if reported:
             self._warn_unanswered("there is no model")
-        return await self.examiner.examine(self.request.original_proposal, None, mend=False)
+        return await self.validator.validate(self.request.original_proposal, None, repair=False)
 
     async def _repair(self, repairer: Writer) -> None:
         start = next((each for each in reversed(self.attempts) if _is_usable(each)), self.attempts[-1])
@@ -95,7 +95,7 @@ class Loop:
             unreadable = ProposalError(pointer="", rule="json", detail=error.detail)
             attempt = ProposalAttempt(proposal=None, errors=[unreadable], model=None)
         else:
-            attempt = await self.examiner.examine(written.value, written.model, mend=True)
+            attempt = await self.validator.validate(written.value, written.model, repair=True)
         self.attempts.append(attempt)
         return attempt
 
@@ -107,5 +107,5 @@ class Loop:
 
 
 def _is_usable(attempt: ProposalAttempt) -> bool:
-    """A reply of the wrong kind has one error only, and is still the worst."""
+    """Whether it is JSON of the right type. One that is not has a single error, and is still the worst."""
     return not any(not error.pointer and error.rule in ("json", "type") for error in attempt.errors)

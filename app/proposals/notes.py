@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from app.proposals.documents import strings_in
+from app.proposals.validation.documents import strings_in
 from app.text.sentences import sentences
 from app.text.words import terms
 

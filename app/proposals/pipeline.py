@@ -1,23 +1,21 @@
-"""Findings in; out comes a proposal that is valid, or a failure that says why not."""
+"""Turns findings into a valid proposal, or fails with the best attempt and its errors."""
 
 import asyncio
 
 from app.errors import JobFailed
 from app.llm.tools import Tools
-from app.proposals.evidence import find_evidence
-from app.proposals.examining import Examiner
+from app.proposals.context import PromptContext
+from app.proposals.coverage import warn_of_what_is_ignored
+from app.proposals.evidence import find_evidence, statements_in
 from app.proposals.findings import Findings, read_findings
 from app.proposals.lean.profile import lean_profile
-from app.proposals.loop import Loop
-from app.proposals.material import Material
-from app.proposals.profile import Profile
-from app.proposals.prompting import Prompter
+from app.proposals.loop import RepairLoop
+from app.proposals.prompting import PromptBuilder
+from app.proposals.report import outcome_of, place_of, validation_report
 from app.proposals.schemas import ProposalEvidence, ProposalRequest, ProposalResult
-from app.proposals.statements import statements_in
-from app.proposals.tooling import search_with_tool
-from app.proposals.uptake import warn_of_what_is_ignored
+from app.proposals.tools import search_with_tool
 from app.proposals.validation.reading import read_schema
-from app.proposals.verdict import outcome_of, place_of, validation_report
+from app.proposals.validator import Profile, ProposalValidator
 from app.run import Run
 
 
@@ -31,8 +29,10 @@ async def propose(request: ProposalRequest, run: Run) -> ProposalResult:
         searched = await search_with_tool(request, tools, run)
     await run.progress("reading")
     findings = await asyncio.to_thread(read_findings, request, searched, run)
-    material = await asyncio.to_thread(Material, findings, run)
-    loop = Loop(request, Examiner(profile, tools, run), Prompter(profile, findings, material, run), run)
+    context = await asyncio.to_thread(PromptContext, findings, run)
+    loop = RepairLoop(
+        request, ProposalValidator(profile, tools, run), PromptBuilder(profile, findings, context, run), run
+    )
     try:
         await loop.until_valid()
     except JobFailed as error:
@@ -69,7 +69,7 @@ def _compare(proposal: object, findings: Findings, run: Run) -> list[ProposalEvi
     return find_evidence(statements, findings, run)
 
 
-def _result(loop: Loop, evidence: list[ProposalEvidence]) -> ProposalResult:
+def _result(loop: RepairLoop, evidence: list[ProposalEvidence]) -> ProposalResult:
     best = loop.best
     return ProposalResult(
         final_proposal=best.proposal,

@@ -7,12 +7,12 @@ from typing import Any
 from app.errors import JobFailed
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
-from app.proposals.documents import compact
+from app.proposals.context import PromptContext
 from app.proposals.findings import Findings
-from app.proposals.material import Material
-from app.proposals.profile import Profile
+from app.proposals.report import place_of
 from app.proposals.schemas import ProposalError
-from app.proposals.verdict import place_of
+from app.proposals.validation.documents import compact
+from app.proposals.validator import Profile
 from app.run import Run
 
 _MOST_ERRORS = 50
@@ -20,10 +20,10 @@ _EXPLANATIONS = ("description", "markdownDescription", "x-intellij-html-descript
 
 
 @dataclass(frozen=True)
-class Prompter:
+class PromptBuilder:
     profile: Profile
     findings: Findings
-    material: Material
+    context: PromptContext
     run: Run
 
     def prompt(self, tokens: int, proposal: Any, errors: Sequence[ProposalError], repair: int) -> Prompt:
@@ -39,9 +39,9 @@ class Prompter:
         text = None if proposal is None else compact(proposal)
         values: dict[str, Any] = {"idea": self.findings.idea, "proposal": text, "repair": repair}
 
-        def user(lines: Sequence[str], material: Sequence[tuple[str, str, str]] = ()) -> str:
+        def user(lines: Sequence[str], context: Sequence[tuple[str, str, str]] = ()) -> str:
             return render_prompt(
-                "app.proposals", "user.md", errors="\n".join(lines), material=material, **values
+                "app.proposals", "user.md", errors="\n".join(lines), context=context, **values
             )
 
         lines = [f"- {place_of(error.pointer)}: {error.detail[:1_500]}" for error in errors[:_MOST_ERRORS]]
@@ -53,7 +53,7 @@ class Prompter:
             detail = f"The model was told {len(told)} of {len(errors):,} errors; the others did not fit."
             self.run.warn("context_pruned", detail)
         room = tokens - prompt_tokens(replace(bare, user=user(told)))
-        prompt = replace(bare, user=user(told, self.material.within(room, bare.purpose)))
+        prompt = replace(bare, user=user(told, self.context.within(room, bare.purpose)))
         # It has to write all of it again.
         return replace(prompt, expected_output_tokens=estimate_tokens(text or "") * 3 // 2)
 

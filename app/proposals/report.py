@@ -1,4 +1,4 @@
-"""A proposal for people: the verdict, the JSON, its evidence, and what each repair changed."""
+"""A proposal for people: the outcome, the JSON, its evidence, and what each repair changed."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,7 @@ from app.proposals.schemas import (
     ProposalEvidence,
     ProposalResult,
 )
-from app.proposals.validation.wording import shown
-from app.proposals.verdict import counted, outcome_of, place_of
+from app.proposals.validation.messages import shown
 from app.reports.blocks import (
     Badge,
     Block,
@@ -28,6 +27,7 @@ from app.reports.blocks import (
 )
 
 _MOST_CHANGES = 40
+_MOST_LISTED = 20
 
 
 def proposal_report(result: ProposalResult) -> Report:
@@ -101,3 +101,32 @@ def _changes(title: str, changes: Sequence[ProposalChange]) -> Iterator[Block]:
     yield Table([title, "Before", "After"], rows)
     if more := len(changes[_MOST_CHANGES:]):
         yield Paragraph(Span(f"The job's JSON lists {counted(more, 'more change')}.", "muted"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place_of(pointer: str) -> str:
+    return pointer or "(top level)"
+
+
+def outcome_of(attempts: Sequence[ProposalAttempt], errors: Sequence[ProposalError]) -> str:
+    repairs = counted(len(attempts) - 1, "repair")
+    if errors:
+        return f"Not valid{f' after {repairs}' if attempts[1:] else ''}: {counted(len(errors), 'error')}."
+    if attempts[1:]:
+        return f"Valid after {repairs}."
+    if attempts[0].local_repairs:
+        return f"Valid after {counted(len(attempts[0].local_repairs), 'local repair')}."
+    return "Valid at the first attempt." if attempts[0].model else "Valid as it was given."
+
+
+def validation_report(attempts: Sequence[ProposalAttempt], errors: Sequence[ProposalError]) -> str:
+    lines = [outcome_of(attempts, errors)]
+    lines += [f"- {place_of(error.pointer)}: {error.detail}" for error in errors[:_MOST_LISTED]]
+    if errors[_MOST_LISTED:]:
+        lines.append(f"- and {len(errors) - _MOST_LISTED:,} more")
+    if attempts[1:]:
+        lines.append(f"Errors at each attempt: {', '.join(str(len(each.errors)) for each in attempts)}.")
+    return "\n".join(lines)

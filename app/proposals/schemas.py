@@ -67,7 +67,7 @@ class ProposalRequest(JobRequest):
             return parts
         return {name: [] if found is None else found for name, found in parts.items()}
 
-    # Without these two, each member of the union would report a fault of its own.
+    # Without these two, each member of the union would report a violation of its own.
     @field_validator("research_plan", "prior_art_results", "criticism", "criticism_results", mode="before")
     @classmethod
     def _text_or_json(cls, notes: Any) -> Any:

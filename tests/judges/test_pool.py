@@ -4,13 +4,19 @@ import threading
 import pytest
 
 from app.judges.pool import Pool
-from app.preemption import Turn, current_turn
+from app.preemption import PreemptionToken, current_token
 
 pytestmark = pytest.mark.anyio
 
 
 async def test_paused_work_lets_other_work_by_and_cancelled_work_stops():
-    pool, turn, done, first_began, go_on = Pool(1), Turn(), [], threading.Event(), threading.Event()
+    pool, turn, done, first_began, go_on = (
+        Pool(1),
+        PreemptionToken(),
+        [],
+        threading.Event(),
+        threading.Event(),
+    )
 
     def batch(name):
         first_began.set()
@@ -18,7 +24,7 @@ async def test_paused_work_lets_other_work_by_and_cancelled_work_stops():
         done.append(name)
 
     def long():
-        current_turn.set(turn)
+        current_token.set(turn)
         with pytest.raises(asyncio.CancelledError):
             pool.map(batch, ["long 1", "long 2", "long 3"])
 
@@ -36,10 +42,10 @@ async def test_paused_work_lets_other_work_by_and_cancelled_work_stops():
 
 async def test_the_judges_stop_for_cancelled_work(judges):
     def judge():
-        current_turn.set(turn)
+        current_token.set(turn)
         with pytest.raises(asyncio.CancelledError):
             judges.embed(["Nobody waits for this any more."])
 
-    turn = Turn()
+    turn = PreemptionToken()
     turn.cancel()
     await asyncio.to_thread(judge)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.proposals.validation.faults import value_at
-from app.proposals.validation.inspection import inspect
+from app.proposals.validation.validating import validate
+from app.proposals.validation.violations import value_at
 
 pytestmark = pytest.mark.anyio
 
@@ -96,7 +96,7 @@ async def test_an_error_has_its_pointer_and_plain_words(proposing, schema, value
     ],
 )
 def test_local_repairs(schema, sent, meant):
-    assert inspect(schema, sent, mend=True)[:2] == (meant, [])
+    assert validate(schema, sent, repair=True)[:2] == (meant, [])
 
 
 @pytest.mark.parametrize(
@@ -118,9 +118,9 @@ def test_local_repairs(schema, sent, meant):
     ],
 )
 def test_what_needs_a_guess_is_left_to_the_model(schema, sent):
-    found = inspect(schema, sent, mend=True)
+    found = validate(schema, sent, repair=True)
     assert found.document == sent
-    assert found.faults
+    assert found.violations
 
 
 keys = st.sampled_from(["a", "b", "", "0", "01", "then"])
@@ -146,11 +146,11 @@ schemas = st.recursive(
 
 
 @given(schemas, st.lists(values, min_size=5, max_size=5), st.booleans())
-def test_the_verdict_is_that_of_a_second_validator_and_each_fault_has_a_place(schema, documents, mend):
+def test_the_verdict_is_that_of_a_second_validator_and_each_fault_has_a_place(schema, documents, repair):
     for document in documents:
-        found = inspect(schema, document, mend)
-        assert (not found.faults) == jsonschema.Draft202012Validator(schema).is_valid(found.document)
-        for fault in found.faults:
+        found = validate(schema, document, repair)
+        assert (not found.violations) == jsonschema.Draft202012Validator(schema).is_valid(found.document)
+        for fault in found.violations:
             value_at(found.document, fault.path)
         if jsonschema.Draft202012Validator(schema).is_valid(document):
             assert found.document is document

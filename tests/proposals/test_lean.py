@@ -1,7 +1,7 @@
 import jsonschema_rs
 import pytest
 
-from app.llm.lowering import Dialect, lower
+from app.llm.schema_transformer import Dialect, transform_schema
 from app.proposals.lean.profile import lean_profile
 from tests.proposals.samples import alpha_only, example
 
@@ -132,7 +132,7 @@ def test_a_model_is_held_to_give_an_enum_its_values():
     choice = {"name": "side", "type": "enum", "value": "long"}
     proposal["universe"]["existing"][0]["assetClass"] = "equity"
     proposal["alphas"]["new"] = [{"name": "A", "description": "B", "text": "C" * 20, "params": [choice]}]
-    held_to = lower(lean_profile(alpha_only=True).reply_schema, Dialect()).schema
+    held_to = transform_schema(lean_profile(alpha_only=True).reply_schema, Dialect()).schema
     assert not jsonschema_rs.is_valid(held_to, proposal)
     choice["enumValues"] = ["long", "short"]
     jsonschema_rs.validate(held_to, proposal)

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from app.errors import InvalidRequest
-from app.proposals.validation.bounded import inspect_bounded
+from app.proposals.validation.bounded import validate_bounded
 from app.proposals.validation.reading import check_schema, read_schema
 from app.settings import Settings
 
@@ -18,9 +18,9 @@ def refusal(schema, **settings):
 
 
 def accepts(schema, value):
-    found = inspect_bounded(schema, value)
+    found = validate_bounded(schema, value)
     assert not found.schema_is_broken
-    return not found.faults
+    return not found.violations
 
 
 def test_jsonc_loses_its_comments_and_keeps_its_urls():

@@ -11,7 +11,7 @@ from time import monotonic
 
 from app.errors import JobFailed
 from app.jobs.priority import Priority, priority_of
-from app.preemption import Turn, current_turn
+from app.preemption import PreemptionToken, current_token
 
 _SLICE_SECONDS = 0.25
 # A flow that was idle starts this far ahead of the rest, so a small job runs through without a pause.
@@ -25,7 +25,7 @@ class Slot:
         self.tenant = tenant
         self.queue = priority.queue
         self.priority = priority
-        self.turn = Turn()
+        self.token = PreemptionToken()
         self._reschedule = reschedule
         self._resumed = asyncio.Event()
         self._waits = 0
@@ -67,7 +67,7 @@ class Slot:
         except TimeoutError:
             if not timeout.expired():
                 raise
-            self.turn.cancel()
+            self.token.cancel()
             limit = f"{seconds:g} seconds (SYNTHESIS_JOB_TIMEOUT_SECONDS)"
             raise JobFailed(f"The job ran longer than the limit of {limit}.", code="job_timeout") from None
         finally:
@@ -83,14 +83,14 @@ class Slot:
         if self._timeout and self._seconds_left is not None and not self._timeout.expired():
             self._timeout.reschedule(asyncio.get_running_loop().time() + self._seconds_left)
         self._seconds_left = None
-        self.turn.resume()
+        self.token.resume()
         self._resumed.set()
 
     def pause(self) -> None:
         if self._timeout and not self._timeout.expired() and (deadline := self._timeout.when()) is not None:
             self._seconds_left = deadline - asyncio.get_running_loop().time()
             self._timeout.reschedule(None)
-        self.turn.pause()
+        self.token.pause()
         self._resumed.clear()
 
 
@@ -112,14 +112,14 @@ class Scheduler:
     def slot(self, tenant: str, priority: Priority) -> Iterator[Slot]:
         """However the block ends, the threads that it started stop at their next preemption point."""
         slot = Slot(tenant, priority, self._changed)
-        token = current_turn.set(slot.turn)
+        previous = current_token.set(slot.token)
         self.slots += (slot,)
         self._changed()
         try:
             yield slot
         finally:
-            slot.turn.cancel()
-            current_turn.reset(token)
+            slot.token.cancel()
+            current_token.reset(previous)
             self.slots = tuple(other for other in self.slots if other is not slot)
             self._changed()
 

@@ -15,12 +15,16 @@ from sqlalchemy.orm import Session
 from app.db import new_id, outage_as_unavailable
 from app.jobs import webhooks
 from app.jobs.engine.attempt import MAX_TRIES, Attempt, Superseded, retry_while_unavailable
-from app.jobs.engine.claims import Claims
 from app.jobs.engine.execution import Executor
-from app.jobs.engine.heartbeat import Heartbeat
-from app.jobs.engine.periodic import periodic_thread
-from app.jobs.engine.recovery import SWEEP_SECONDS, recover, sweep
-from app.jobs.engine.retention import erase_expired
+from app.jobs.engine.maintenance import (
+    SWEEP_SECONDS,
+    Heartbeat,
+    erase_expired,
+    periodic_thread,
+    recover,
+    sweep,
+)
+from app.jobs.engine.poller import Poller
 from app.jobs.engine.scheduler import Scheduler
 from app.jobs.priority import PRIORITIES
 from app.jobs.schemas import Job, JobError
@@ -47,7 +51,7 @@ class Worker:
         self._jobs = jobs
         self._executor = Executor(jobs.settings, judges)
         self._scheduler = Scheduler(judge_threads(jobs.settings))
-        self._claims = Claims(jobs, self._scheduler)
+        self._poller = Poller(jobs, self._scheduler)
         self._last_try = asyncio.Lock()
         self._heartbeat = Heartbeat(jobs.db, self.id, jobs.settings.worker_timeout_seconds)
         self._stopping = threading.Event()
@@ -62,14 +66,14 @@ class Worker:
         DBOS.launch()
         for thread in self._maintenance:
             thread.start()
-        self._claims.start()
+        self._poller.start()
         self._jobs.queue.wake = self._wake
         log.info("worker_started", worker_id=self.id)
 
     def stop(self) -> None:
         """Takes nothing new, lets jobs finish for a while, and hands the rest to other workers."""
         self._jobs.queue.wake = lambda queue: None
-        self._claims.stop()
+        self._poller.stop()
         self._stopping.set()
         for thread in self._maintenance:
             thread.join(5)
@@ -93,7 +97,7 @@ class Worker:
 
     def _wake(self, name: str) -> None:
         if name == queue.JOBS:
-            self._claims.wake()
+            self._poller.wake()
         else:
             DBOS.wake_queue(name)
 
@@ -131,7 +135,7 @@ class Worker:
             await DBOS.run_step_async({"name": "send"}, counted, self._send_webhook, job_id, attempt)
 
         client = self._jobs.queue.client
-        self._claims.register_queues(client)
+        self._poller.register_queues(client)
         client.register_queue(
             queue.WEBHOOKS, worker_concurrency=_WEBHOOKS_AT_ONCE, on_conflict="always_update"
         )
@@ -161,7 +165,7 @@ class Worker:
     async def _attempt(self, row: JobRow, number: int) -> None:
         async with AsyncExitStack() as stack:
             slot = stack.enter_context(self._scheduler.slot(row.tenant, PRIORITIES[row.queue]))
-            self._claims.arrived()
+            self._poller.arrived()
             attempt = Attempt(self._jobs, row, number, slot)
             if row.tries >= MAX_TRIES:
                 await attempt.fail(_KILLS_WORKERS)

@@ -7,15 +7,15 @@ from typing import Any, Protocol
 import httpx
 
 from app.llm.interface import OnText, Prompt, Reply
-from app.llm.lowering import Dialect
 from app.llm.providers.endpoint import Endpoint
+from app.llm.schema_transformer import Dialect
 from app.settings import Effort
 
 _MOST_TOKENS = 10**9
 
 
 @dataclass(frozen=True)
-class Options:
+class CallOptions:
     """How a model is asked. Each gives way when its server refuses it."""
 
     effort: Effort | None
@@ -32,7 +32,12 @@ class Provider(Protocol):
     timeout_seconds: float
 
     async def ask(
-        self, client: httpx.AsyncClient, name: str, prompt: Prompt, options: Options, on_text: OnText | None
+        self,
+        client: httpx.AsyncClient,
+        name: str,
+        prompt: Prompt,
+        options: CallOptions,
+        on_text: OnText | None,
     ) -> Reply:
         """The reply to one request, streamed if there is an `on_text`.
 

@@ -7,10 +7,10 @@ from anthropic import AsyncAnthropic
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
-from app.llm.lowering import Dialect
-from app.llm.providers import Options
+from app.llm.providers import CallOptions
 from app.llm.providers.endpoint import open_endpoint, read_key, read_url
 from app.llm.providers.hosted import PLACEHOLDER_KEY, PROFILE, Hosted, counts_in
+from app.llm.schema_transformer import Dialect
 from app.settings import Settings
 
 _COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
@@ -25,7 +25,7 @@ class Anthropic(Hosted):
         self.endpoint = open_endpoint(settings, "anthropic", url, key, {"x-api-key": f"{key}"})
         self.dialect = Dialect(max_optional=24, shown_to_model=official, short_last=True)
 
-    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> AnthropicModel:
+    def model(self, name: str, http: httpx2.AsyncClient, options: CallOptions) -> AnthropicModel:
         client = AsyncAnthropic(
             api_key=PLACEHOLDER_KEY,
             base_url=self.endpoint.base_url,

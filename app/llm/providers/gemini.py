@@ -9,10 +9,10 @@ from google.genai.types import HttpOptions, HttpRetryOptions
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
-from app.llm.lowering import Dialect
-from app.llm.providers import Options
+from app.llm.providers import CallOptions
 from app.llm.providers.endpoint import open_endpoint, read_key, read_url
 from app.llm.providers.hosted import PLACEHOLDER_KEY, PROFILE, Hosted
+from app.llm.schema_transformer import Dialect
 from app.settings import Settings
 
 # Without one, each client loads the certificates twice, for connections that it never opens.
@@ -30,7 +30,7 @@ class Gemini(Hosted):
         self.endpoint = open_endpoint(settings, "gemini", url, key, {"x-goog-api-key": f"{key}"})
         self.dialect = Dialect(bounds=frozenset({"minimum", "maximum", "minItems", "maxItems"}))
 
-    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> GoogleModel:
+    def model(self, name: str, http: httpx2.AsyncClient, options: CallOptions) -> GoogleModel:
         http_options = HttpOptions(
             base_url=self.endpoint.base_url,
             api_version="v1beta",

@@ -17,9 +17,9 @@ from pydantic_ai.settings import ModelSettings
 
 from app.llm.failures import SCHEMA_REFUSED, ProviderFailure, failure_of, no_reply
 from app.llm.interface import OnText, Prompt, Reply
-from app.llm.lowering import Dialect
-from app.llm.providers import Options, token_count
+from app.llm.providers import CallOptions, token_count
 from app.llm.providers.endpoint import Endpoint
+from app.llm.schema_transformer import Dialect
 from app.settings import Settings
 
 # The SDKs insist on a key. They never see the real one, which the endpoint adds.
@@ -29,7 +29,7 @@ PLACEHOLDER_KEY = "placeholder"
 PROFILE = ModelProfile(
     supports_json_schema_output=True,
     supports_thinking=True,
-    # The schema is lowered already. Its transformers would close a caller's open maps.
+    # The schema is transformed already. Its transformers would close a caller's open maps.
     json_schema_transformer=None,
     # Tags that no text holds: it would cut a `<think>` out of a JSON string too.
     thinking_tags=("\0<think>", "\0</think>"),
@@ -49,7 +49,7 @@ class Hosted(ABC):
         self.timeout_seconds = settings.model_timeout_seconds
 
     @abstractmethod
-    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> Model[Any]:
+    def model(self, name: str, http: httpx2.AsyncClient, options: CallOptions) -> Model[Any]:
         """Pydantic AI's model, on an SDK client that never retries."""
 
     def filled_in(self, body: dict[str, Any]) -> dict[str, Any]:
@@ -57,7 +57,12 @@ class Hosted(ABC):
         return body
 
     async def ask(
-        self, client: httpx.AsyncClient, name: str, prompt: Prompt, options: Options, on_text: OnText | None
+        self,
+        client: httpx.AsyncClient,
+        name: str,
+        prompt: Prompt,
+        options: CallOptions,
+        on_text: OnText | None,
     ) -> Reply:
         transport = _Transport(self, client)
         async with httpx2.AsyncClient(transport=transport, timeout=None, trust_env=False) as http:
@@ -128,7 +133,7 @@ class _Transport(httpx2.AsyncBaseTransport):
 
 
 async def _request(
-    model: Model[Any], prompt: Prompt, options: Options, on_text: OnText | None, transport: _Transport
+    model: Model[Any], prompt: Prompt, options: CallOptions, on_text: OnText | None, transport: _Transport
 ) -> messages.ModelResponse:
     conversation = _conversation(prompt)
     arguments: dict[str, Any] = {
@@ -163,7 +168,7 @@ def _conversation(prompt: Prompt) -> list[messages.ModelMessage]:
     ]
 
 
-def _settings(prompt: Prompt, options: Options) -> ModelSettings:
+def _settings(prompt: Prompt, options: CallOptions) -> ModelSettings:
     settings = ModelSettings()
     if prompt.max_output_tokens is not None:
         settings["max_tokens"] = prompt.max_output_tokens

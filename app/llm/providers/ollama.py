@@ -10,10 +10,10 @@ import httpx
 
 from app.llm.failures import no_reply
 from app.llm.interface import OnText, Prompt, Reply
-from app.llm.lowering import Dialect
 from app.llm.prompting import estimate_tokens
-from app.llm.providers import Options
+from app.llm.providers import CallOptions
 from app.llm.providers.endpoint import open_endpoint, read_url
+from app.llm.schema_transformer import Dialect
 from app.settings import Settings
 
 _OUTCOMES = {"stop": "complete", "length": "cut_off"}
@@ -34,7 +34,12 @@ class Ollama:
         self.timeout_seconds = settings.model_timeout_seconds if "model_timeout_seconds" in given else 120
 
     async def ask(
-        self, client: httpx.AsyncClient, name: str, prompt: Prompt, options: Options, on_text: OnText | None
+        self,
+        client: httpx.AsyncClient,
+        name: str,
+        prompt: Prompt,
+        options: CallOptions,
+        on_text: OnText | None,
     ) -> Reply:
         body = json.dumps(_request(name.partition(":")[2], prompt, options) | {"stream": bool(on_text)})
         url, headers = f"{self.endpoint.base_url}/api/chat", {"content-type": "application/json"}
@@ -51,7 +56,7 @@ class Ollama:
             return _reply(name, reply.text, unfinished) if unfinished else reply
 
 
-def _request(model: str, prompt: Prompt, options: Options) -> dict[str, Any]:
+def _request(model: str, prompt: Prompt, options: CallOptions) -> dict[str, Any]:
     messages = [
         {"role": "system", "content": prompt.system},
         *({"role": turn.role, "content": turn.content} for turn in prompt.history),

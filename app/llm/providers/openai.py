@@ -9,10 +9,10 @@ from pydantic_ai.profiles import merge_profile
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from app.llm.lowering import Dialect
-from app.llm.providers import Options
+from app.llm.providers import CallOptions
 from app.llm.providers.endpoint import open_endpoint, read_key, read_url
 from app.llm.providers.hosted import PLACEHOLDER_KEY, PROFILE, Hosted, counts_in
+from app.llm.schema_transformer import Dialect
 from app.settings import Settings
 
 
@@ -32,7 +32,7 @@ class OpenAI(Hosted):
             shown_to_model=self._official,
         )
 
-    def model(self, name: str, http: httpx2.AsyncClient, options: Options) -> OpenAIChatModel:
+    def model(self, name: str, http: httpx2.AsyncClient, options: CallOptions) -> OpenAIChatModel:
         client = AsyncOpenAI(
             api_key=PLACEHOLDER_KEY, base_url=self.endpoint.base_url, http_client=http, max_retries=0
         )

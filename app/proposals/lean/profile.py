@@ -7,7 +7,7 @@ from typing import Any
 
 from app.llm.prompting import render_prompt
 from app.proposals.lean.rules import PARTS, plain_language, real_tickers, sound_parameters
-from app.proposals.profile import Profile
+from app.proposals.validator import Profile
 
 Node = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from app.proposals.documents import strings_in
-from app.proposals.validation.faults import Fault, Path
-from app.proposals.validation.wording import shown
+from app.proposals.validation.documents import strings_in
+from app.proposals.validation.messages import shown
+from app.proposals.validation.violations import Path, Violation
 
 PARTS = ("universe", "alphas", "portfolio", "execution", "risk")
 
@@ -43,27 +43,27 @@ _CODE = re.compile(
 _NO_TICKER = ("n/a", "tbd", "todo", "none", "null", "unknown", "ticker", "symbol", "placeholder", "string")
 
 
-def real_tickers(proposal: Any) -> Iterator[Fault]:
+def real_tickers(proposal: Any) -> Iterator[Violation]:
     universe = proposal.get("universe") if isinstance(proposal, dict) else None
     for place, security in _objects(universe, "existing"):
         symbol = security.get("symbol")
         if isinstance(symbol, str) and symbol.casefold() in _NO_TICKER:
             path = ("universe", "existing", place, "symbol")
-            yield Fault(path, "ticker", f"must be a real ticker, not {shown(symbol)}")
+            yield Violation(path, "ticker", f"must be a real ticker, not {shown(symbol)}")
 
 
-def plain_language(proposal: Any) -> Iterator[Fault]:
+def plain_language(proposal: Any) -> Iterator[Violation]:
     for path, text in strings_in(proposal):
         if code := _CODE.search(text):
             excerpt = shown(text[code.start() : code.start() + 40])
-            yield Fault(path, "no_code", f"must be plain language, but holds code: {excerpt}")
+            yield Violation(path, "no_code", f"must be plain language, but holds code: {excerpt}")
 
 
-def sound_parameters(proposal: Any) -> Iterator[Fault]:
+def sound_parameters(proposal: Any) -> Iterator[Violation]:
     for part in PARTS:
         for place, component in _objects(proposal.get(part) if isinstance(proposal, dict) else None, "new"):
             for number, parameter in _objects(component, "params"):
-                yield from _parameter_faults(parameter, (part, "new", place, "params", number))
+                yield from _parameter_violations(parameter, (part, "new", place, "params", number))
 
 
 def _objects(holder: Any, name: str) -> list[tuple[int, dict[str, Any]]]:
@@ -71,7 +71,7 @@ def _objects(holder: Any, name: str) -> list[tuple[int, dict[str, Any]]]:
     return [pair for pair in enumerate(items) if isinstance(pair[1], dict)] if isinstance(items, list) else []
 
 
-def _parameter_faults(parameter: dict[str, Any], path: Path) -> Iterator[Fault]:
+def _parameter_violations(parameter: dict[str, Any], path: Path) -> Iterator[Violation]:
     low, value, high = (_magnitude(parameter.get(name)) for name in ("minimum", "value", "maximum"))
     written = {name: shown(parameter.get(name)) for name in ("minimum", "value", "maximum")}
     for name, bound in (("minimum", low), ("maximum", high)):
@@ -80,23 +80,23 @@ def _parameter_faults(parameter: dict[str, Any], path: Path) -> Iterator[Fault]:
             and isinstance(parameter.get(name), str)
             and parameter.get("type") in ("int", "float")
         ):
-            yield Fault((*path, name), "range", f"must be a number, not {written[name]}")
+            yield Violation((*path, name), "range", f"must be a number, not {written[name]}")
     if low is not None and high is not None and low >= high:
         demand = "must have a minimum below its maximum, but {minimum} is not below {maximum}"
-        yield Fault(path, "range", demand.format_map(written))
+        yield Violation(path, "range", demand.format_map(written))
     elif value is not None and low is not None and value < low:
         demand = "must be at least the minimum of {minimum}, not {value}"
-        yield Fault((*path, "value"), "range", demand.format_map(written))
+        yield Violation((*path, "value"), "range", demand.format_map(written))
     elif value is not None and high is not None and value > high:
         demand = "must be at most the maximum of {maximum}, not {value}"
-        yield Fault((*path, "value"), "range", demand.format_map(written))
+        yield Violation((*path, "value"), "range", demand.format_map(written))
     tuning = parameter.get("tuning")
     if isinstance(tuning, dict) and tuning.get("distribution") == "log" and low is not None and low <= 0:
-        yield Fault((*path, "minimum"), "range", "must be more than 0 for a log distribution")
+        yield Violation((*path, "minimum"), "range", "must be more than 0 for a log distribution")
     choices = parameter.get("enumValues")
     chooses = parameter.get("type") == "enum" and "value" in parameter and isinstance(choices, list)
     if chooses and choices and parameter["value"] not in choices:
-        yield Fault((*path, "value"), "range", f"must be one of its enumValues, not {written['value']}")
+        yield Violation((*path, "value"), "range", f"must be one of its enumValues, not {written['value']}")
 
 
 def _magnitude(bound: Any) -> float | None:

@@ -2,20 +2,15 @@
 
 import json
 import math
-import re
 from typing import Any
 
 from app.errors import InvalidRequest
-from app.proposals.documents import depth_of
-from app.proposals.validation.bounded import TOO_COSTLY, inspect_bounded
+from app.proposals.validation.bounded import TOO_COSTLY, validate_bounded
 from app.proposals.validation.compiling import Schema
+from app.proposals.validation.documents import depth_of
 from app.settings import Settings
+from app.text.jsonc import plain_json
 from app.wire import enforce_limit, json_pointer
-
-# An unclosed string or comment matches to the end, so that no text is scanned twice.
-_STRING = r'(?P<string>"(?:\\.|[^\\"])*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
 
 
 def read_schema(given: Schema | str, settings: Settings) -> Schema:
@@ -33,28 +28,26 @@ def read_schema(given: Schema | str, settings: Settings) -> Schema:
 
 
 def check_schema(schema: Schema) -> None:
-    """Blocks."""
+    """Raises InvalidRequest if the schema is broken or too costly to apply. Blocks."""
     if schema is False:
         raise _refusal("The schema `false` accepts nothing, so no proposal can be valid.")
-    found = inspect_bounded(schema, None)
+    found = validate_bounded(schema, None)
     if found.schema_is_broken:
         faults = [
             (json_pointer("schema", *fault.path), f"{'This' if fault.path else 'The schema'} {fault.demand}.")
-            for fault in found.faults
+            for fault in found.violations
         ]
         detail = f"The schema cannot be used. At {faults[0][0]}: {faults[0][1]}"
         raise InvalidRequest(detail, code="invalid_schema", faults=faults)
-    if any(fault.rule == TOO_COSTLY for fault in found.faults):
+    if any(fault.rule == TOO_COSTLY for fault in found.violations):
         raise _refusal("The schema takes too much time or memory to apply: its references multiply.")
 
 
 def _parse_jsonc(text: str) -> Any:
-    def blank(found: re.Match[str]) -> str:  # keeps lines and columns, for the error message
-        return found["string"] or re.sub(r"[^\n]", " ", found[0])
-
-    plain = _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text.removeprefix("\ufeff")))
     try:
-        schema = json.loads(plain, parse_float=_finite, parse_constant=_finite)
+        schema = json.loads(
+            plain_json(text.removeprefix("\ufeff")), parse_float=_finite, parse_constant=_finite
+        )
         json.dumps(schema, ensure_ascii=False).encode()  # an escape may have made a lone surrogate
     except (ValueError, RecursionError) as error:
         raise _refusal(f"The schema is not JSON or JSONC: {error}.") from None

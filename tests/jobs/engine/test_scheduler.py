@@ -23,7 +23,7 @@ class Worker:
         self.hold = lambda tenant, priority: stack.enter_context(self.scheduler.slot(tenant, priority))
 
     def running(self):
-        return [slot for slot in self.scheduler.slots if slot.turn._resumed.is_set()]
+        return [slot for slot in self.scheduler.slots if slot.token._resumed.is_set()]
 
     def slices(self, count):
         """The job that came first in each of the next slices."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from app.proposals.evidence import ProposalSentence
 from app.proposals.findings import Findings
 from app.proposals.notes import Note
-from app.proposals.statements import Statement
 from app.run import Run
 from app.text.words import terms
 
@@ -28,7 +28,7 @@ _COMPARISON = re.compile(
 )
 
 
-def warn_of_what_is_ignored(statements: Sequence[Statement], findings: Findings, run: Run) -> None:
+def warn_of_what_is_ignored(statements: Sequence[ProposalSentence], findings: Findings, run: Run) -> None:
     """Blocks."""
     # "limitOrderDepth" is three words.
     texts = dict.fromkeys(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each.text[:1_000]) for each in statements)

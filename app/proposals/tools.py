@@ -1,5 +1,6 @@
-"""What a proposal asks of the operator's MCP tools, and how it reads their replies."""
+"""What a proposal asks of the operator's MCP tools, and how their replies and a caller's errors are read."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -7,16 +8,29 @@ from pydantic import ValidationError
 
 from app.errors import InvalidRequest
 from app.llm.tools import Tools
-from app.proposals.profile import Profile
-from app.proposals.reported import reported_error
 from app.proposals.schemas import ProposalError, ProposalRequest
+from app.proposals.validation.compiling import Schema
+from app.proposals.validation.documents import compact
 from app.run import Run
 from app.sources.schemas import SourceInput
 from app.sources.search.response import read_response
+from app.wire import json_pointer
 
 _MOST_SEARCHES = 3
 _MOST_HITS = 10
 _LONGEST_QUERY = 300
+_PLACES = (
+    "pointer",
+    "instancePath",
+    "instance_path",
+    "instanceLocation",
+    "json_path",
+    "path",
+    "loc",
+    "field",
+)
+_MESSAGES = ("detail", "message", "msg", "error", "description")
+_LONGEST_DETAIL = 3_000
 
 
 async def search_with_tool(request: ProposalRequest, tools: Tools, run: Run) -> list[SourceInput]:
@@ -59,9 +73,9 @@ def _hits_in(reply: Any) -> list[SourceInput]:
     return _hits_in([entry for entries in lists for entry in entries if isinstance(entry, dict)])
 
 
-async def validate_with_tool(proposal: Any, profile: Profile, tools: Tools, run: Run) -> list[ProposalError]:
+async def validate_with_tool(proposal: Any, schema: Schema, tools: Tools, run: Run) -> list[ProposalError]:
     tool = run.settings.mcp_validation_tool
-    for reply in await tools.call(tool, [{"proposal": proposal, "schema": profile.schema}]):
+    for reply in await tools.call(tool, [{"proposal": proposal, "schema": schema}]):
         if (entries := _errors_in(reply)) is not None:
             return [reported_error(entry, "tool") for entry in entries]
         run.warn("tool_failed", f"A reply of `{tool}` was ignored: it gave neither `errors` nor `valid`.")
@@ -82,3 +96,22 @@ def _errors_in(reply: Any) -> list[Any] | None:
     if verdict is False:
         return [reply.get("message") or "The validation tool rejected the proposal, and gave no reason."]
     return [] if verdict is True or errors == [] else None
+
+
+def reported_error(entry: Any, rule: str) -> ProposalError:
+    fields = entry if isinstance(entry, dict) else {}
+    place = next((fields[name] for name in _PLACES if name in fields), "")
+    whole = entry if isinstance(entry, str) else compact(entry)
+    message = next((fields[name] for name in _MESSAGES if isinstance(fields.get(name), str)), "") or whole
+    return ProposalError(pointer=_as_pointer(place), rule=rule, detail=message[:_LONGEST_DETAIL])
+
+
+def _as_pointer(place: Any) -> str:
+    """Reads `/a/0`, `#/a/0`, `$.a[0]`, `a.0` and `["a", 0]`."""
+    if isinstance(place, list):
+        return json_pointer(*place)
+    if not isinstance(place, str):
+        return ""
+    if place.startswith(("/", "#")):
+        return place.removeprefix("#")
+    return json_pointer(*re.findall(r"[^./\[\]'\"]+", place.removeprefix("$")))

@@ -34,7 +34,7 @@ class _Section(NamedTuple):
     lines: list[_Line]
 
 
-class Material:
+class PromptContext:
     def __init__(self, findings: Findings, run: Run) -> None:
         self._findings = findings
         self._run = run

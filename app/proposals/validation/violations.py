@@ -1,4 +1,4 @@
-"""The validator's errors as faults: each at its exact place, with alternatives narrowed to the one meant."""
+"""The validator's errors, each at its exact place and with alternatives narrowed to the one meant."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from jsonschema_rs import ValidationError
 from jsonschema_rs import ValidationErrorKind as Kind
 
+from app.proposals.validation.coercion import coercions
 from app.proposals.validation.compiling import Schema
-from app.proposals.validation.respelling import respellings
-from app.proposals.validation.wording import demand, expectations, listed, must_be, reason
+from app.proposals.validation.messages import demand, expectations, listed, must_be, reason
 
 Path = tuple[str | int, ...]
 
@@ -17,7 +17,7 @@ _MOST_DEMANDS = 4
 _LONGEST_ALTERNATIVE = 400
 
 
-class Fault(NamedTuple):
+class Violation(NamedTuple):
     path: Path
     rule: str
     demand: str  # reads on from the name of the place: "must be a string, not 5"
@@ -26,9 +26,9 @@ class Fault(NamedTuple):
     meant: Sequence[Any] = ()  # the values that would pass and that this one is a spelling of
 
 
-def faults_of(errors: Iterable[ValidationError], schema: Schema, document: Any) -> list[Fault]:
-    faults = (fault for error in errors for fault in _explain(error, schema, document))
-    return list({(fault.path, fault.demand): fault for fault in faults}.values())
+def violations_of(errors: Iterable[ValidationError], schema: Schema, document: Any) -> list[Violation]:
+    violations = (violation for error in errors for violation in _explain(error, schema, document))
+    return list({(violation.path, violation.demand): violation for violation in violations}.values())
 
 
 def value_at(document: Any, path: Path) -> Any:
@@ -37,15 +37,15 @@ def value_at(document: Any, path: Path) -> Any:
     return document
 
 
-def _explain(error: ValidationError, schema: Schema, document: Any) -> list[Fault]:
+def _explain(error: ValidationError, schema: Schema, document: Any) -> list[Violation]:
     path = next(_places(document, error.instance_path, error.instance), ())
     rule, why = error.kind.name, reason(error, schema)
     match error.kind:
         case Kind.AnyOf(branches) | Kind.OneOfNotValid(branches) if branches:
-            explained = [faults_of(branch, schema, document) for branch in branches]
-            return _narrow(explained, Fault(path, rule, "", why), error.instance)
+            explained = [violations_of(branch, schema, document) for branch in branches]
+            return _narrow(explained, Violation(path, rule, "", why), error.instance)
     rule = "false" if rule == "falseSchema" else rule
-    return [Fault(path, rule, demand(error, schema), why, expectations(error), respellings(error))]
+    return [Violation(path, rule, demand(error, schema), why, expectations(error), coercions(error))]
 
 
 def _places(node: Any, steps: Sequence[str | int], instance: Any) -> Iterator[Path]:
@@ -68,8 +68,8 @@ def _keys_reported_as(step: str | int, node: dict[str, Any]) -> Iterator[str]:
         yield from (key for key in node if key and (key.lstrip("+0") or "0") == str(step))
 
 
-def _narrow(branches: list[list[Fault]], whole: Fault, value: Any) -> list[Fault]:
-    """The faults of the alternative that the value was meant for, or else what each close one asks."""
+def _narrow(branches: list[list[Violation]], whole: Violation, value: Any) -> list[Violation]:
+    """The violations of the alternative that the value was meant for, or else what each close one asks."""
     ranks = [_distance(branch, whole.path) for branch in branches]
     best = min(ranks)
     if best[0]:  # it is not even the right kind of value for any of them
@@ -81,7 +81,7 @@ def _narrow(branches: list[list[Fault]], whole: Fault, value: Any) -> list[Fault
     if all(len(branch) == 1 and branch[0].wanted for branch in closest):
         (path, *others) = dict.fromkeys(branch[0].path for branch in closest)
         if not others:
-            wanted = [kind for (fault,) in closest for kind in fault.wanted]
+            wanted = [kind for (violation,) in closest for kind in violation.wanted]
             found = value_at(value, path[len(whole.path) :])
             return [whole._replace(path=path, demand=must_be(wanted, found), wanted=wanted)]
     options = list(dict.fromkeys(_summary(branch, whole.path) for branch in closest))[:_MOST_ALTERNATIVES]
@@ -89,20 +89,24 @@ def _narrow(branches: list[list[Fault]], whole: Fault, value: Any) -> list[Fault
     return [whole._replace(demand=f"must meet one of these: {numbered}")]
 
 
-def _distance(branch: list[Fault], path: Path) -> tuple[bool, bool, int]:
-    real = [fault for fault in branch if len(fault.meant) != 1]
-    other_kind = any(fault.path == path and (fault.wanted or fault.rule == "false") for fault in real)
-    other_tag = any(len(fault.path) == len(path) + 1 and fault.rule in ("const", "enum") for fault in real)
+def _distance(branch: list[Violation], path: Path) -> tuple[bool, bool, int]:
+    real = [violation for violation in branch if len(violation.meant) != 1]
+    other_kind = any(
+        violation.path == path and (violation.wanted or violation.rule == "false") for violation in real
+    )
+    other_tag = any(
+        len(violation.path) == len(path) + 1 and violation.rule in ("const", "enum") for violation in real
+    )
     return other_kind, other_tag, len(real)
 
 
-def _same_cure(one: list[Fault], other: list[Fault]) -> bool:
+def _same_cure(one: list[Violation], other: list[Violation]) -> bool:
     return [(f.path, f.meant or f.demand) for f in one] == [(f.path, f.meant or f.demand) for f in other]
 
 
-def _summary(branch: list[Fault], path: Path) -> str:
+def _summary(branch: list[Violation], path: Path) -> str:
     demands = [
-        f"{'/'.join(map(str, fault.path[len(path) :])) or 'it'} {fault.demand}"
-        for fault in branch[:_MOST_DEMANDS]
+        f"{'/'.join(map(str, violation.path[len(path) :])) or 'it'} {violation.demand}"
+        for violation in branch[:_MOST_DEMANDS]
     ]
     return listed(demands, "and")[:_LONGEST_ALTERNATIVE]

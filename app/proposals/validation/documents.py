@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from app.proposals.schemas import ProposalChange
-from app.proposals.validation.faults import Path
+from app.proposals.validation.violations import Path
 from app.wire import json_pointer
 
 
@@ -54,7 +54,7 @@ def _changes(before: Any, after: Any, path: Path) -> Iterator[ProposalChange]:
 
 
 def _without_common_tail(before: list[Any], after: list[Any]) -> tuple[dict[int, Any], dict[int, Any]]:
-    """So that taking out one item does not count as a change to all that follow it."""
+    """Returns both by index, less their equal ends, so that a removed item changes none after it."""
     old, new = list(before), list(after)
     while old and new and compact(old[-1]) == compact(new[-1]):
         old.pop()

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 
 from app.llm.interface import Prompt
-from app.llm.lowering import Dialect, lower
+from app.llm.schema_transformer import Dialect, transform_schema
 from harness.scripted import Scripted
 
 STRICT = Dialect(bounds=frozenset({"minimum"}), all_required=True)
@@ -56,16 +56,16 @@ INEXPRESSIBLE = [
 @pytest.mark.parametrize(("schema", "value"), LOOSENED)
 @pytest.mark.parametrize("dialect", [STRICT, CLOSED, OPEN])
 def test_a_rule_that_the_provider_lacks_is_left_to_the_prompt(schema, value, dialect):
-    lowered = lower(schema, dialect)
-    jsonschema.validate(value, lowered.schema)
-    assert not lowered.exact
+    transformed = transform_schema(schema, dialect)
+    jsonschema.validate(value, transformed.schema)
+    assert not transformed.exact
 
 
 @pytest.mark.parametrize(("schema", "value"), INEXPRESSIBLE)
 def test_a_copy_never_forbids_what_the_original_asks_for(schema, value):
-    assert lower(schema, STRICT) is lower(schema, CLOSED) is None
-    if lowered := lower(schema, OPEN):
-        jsonschema.validate(value, lowered.schema)
+    assert transform_schema(schema, STRICT) is transform_schema(schema, CLOSED) is None
+    if transformed := transform_schema(schema, OPEN):
+        jsonschema.validate(value, transformed.schema)
 
 
 @pytest.mark.parametrize(
@@ -78,24 +78,26 @@ def test_a_copy_never_forbids_what_the_original_asks_for(schema, value):
 )
 def test_an_open_copy_keeps_the_rules_that_it_can(schema, wrong):
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(wrong, lower(schema, OPEN).schema)
+        jsonschema.validate(wrong, transform_schema(schema, OPEN).schema)
 
 
 def test_a_property_is_not_taken_for_a_keyword():
     names = ["type", "title", "minimum", "$ref", "properties", "enum"]
     schema = record(names, **dict.fromkeys(names, TEXT))
-    assert lower(schema, CLOSED).schema == schema | {"additionalProperties": False}
+    assert transform_schema(schema, CLOSED).schema == schema | {"additionalProperties": False}
 
 
 @pytest.mark.parametrize(("length", "sent"), [(20, True), (5_000, False)])
 def test_a_least_length_is_sent_unless_its_grammar_would_be_huge(length, sent):
-    lowered = lower(record(a=TEXT | {"minLength": length}), Dialect(bounds=frozenset({"minLength"})))
-    assert ("minLength" in lowered.schema["properties"]["a"]) == lowered.exact == sent
+    transformed = transform_schema(
+        record(a=TEXT | {"minLength": length}), Dialect(bounds=frozenset({"minLength"}))
+    )
+    assert ("minLength" in transformed.schema["properties"]["a"]) == transformed.exact == sent
 
 
 def test_references_are_written_out():
     schema = record(["a"], a={"$ref": "#/definitions/x~1y"}) | {"definitions": {"x/y": TEXT}}
-    assert lower(schema, CLOSED).schema["properties"] == {"a": TEXT}
+    assert transform_schema(schema, CLOSED).schema["properties"] == {"a": TEXT}
 
 
 @pytest.mark.parametrize("dialect", [CLOSED, OPEN])
@@ -103,25 +105,29 @@ def test_references_that_multiply_stay_small(dialect):
     doubling = {
         str(n): record(a={"$ref": f"#/$defs/{n + 1}"}, b={"$ref": f"#/$defs/{n + 1}"}) for n in range(60)
     }
-    lowered = lower({"$ref": "#/$defs/0", "$defs": doubling | {"60": TEXT}}, dialect)
-    assert lowered is None or len(json.dumps(lowered.schema)) < 100_000
+    transformed = transform_schema({"$ref": "#/$defs/0", "$defs": doubling | {"60": TEXT}}, dialect)
+    assert transformed is None or len(json.dumps(transformed.schema)) < 100_000
 
 
 def test_too_many_optional_properties_for_anthropic():
-    assert lower(record(**{f"p{n}": TEXT for n in range(25)}), CLOSED) is None
+    assert transform_schema(record(**{f"p{n}": TEXT for n in range(25)}), CLOSED) is None
 
 
 def test_only_the_nulls_that_lowering_brought_are_removed():
     either = {"anyOf": [record(["a"], a=TEXT, x=TEXT), record(["b", "x"], b=TEXT, x={"type": "null"})]}
-    lowered = lower(record(absent=TEXT, empty={"type": ["string", "null"]}, rows={"items": either}), STRICT)
+    transformed = transform_schema(
+        record(absent=TEXT, empty={"type": ["string", "null"]}, rows={"items": either}), STRICT
+    )
     written = {"absent": None, "empty": None, "rows": [{"a": "1", "x": None}, {"b": "2", "x": None}]}
-    jsonschema.validate(written, lowered.schema)
-    assert lowered.schema["required"] == ["absent", "empty", "rows"]
-    assert lowered.restore(written) == {"empty": None, "rows": [{"a": "1"}, {"b": "2", "x": None}]}
+    jsonschema.validate(written, transformed.schema)
+    assert transformed.schema["required"] == ["absent", "empty", "rows"]
+    assert transformed.restore(written) == {"empty": None, "rows": [{"a": "1"}, {"b": "2", "x": None}]}
 
 
 def test_an_enum_value_gets_its_own_case_back():
-    assert lower(record(a={"enum": ["Daily", None]}), CLOSED).restore({"a": "daily"}) == {"a": "Daily"}
+    assert transform_schema(record(a={"enum": ["Daily", None]}), CLOSED).restore({"a": "daily"}) == {
+        "a": "Daily"
+    }
 
 
 @pytest.mark.anyio

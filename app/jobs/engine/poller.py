@@ -9,7 +9,7 @@ import threading
 
 from dbos import DBOS, DBOSClient
 
-from app.jobs.engine.periodic import periodic_thread
+from app.jobs.engine.maintenance import periodic_thread
 from app.jobs.engine.scheduler import Scheduler
 from app.jobs.priority import BATCH, PRIORITIES
 from app.jobs.service import Jobs
@@ -21,7 +21,7 @@ _BATCH_SHARE = 0.6  # likewise, for interactive jobs
 _RUNNABLE_PER_QUEUE = 16
 
 
-class Claims:
+class Poller:
     def __init__(self, jobs: Jobs, scheduler: Scheduler) -> None:
         self._jobs = jobs
         self._scheduler = scheduler

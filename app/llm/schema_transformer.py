@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from app.llm.reshaping import Schema, all_required, restored, short_last
+import jsonschema_rs
 
+Schema = dict[str, Any]
+
+_ITEM_END = "end_of_item"
 _MAX_NODES = 1_000  # references are written out, which can multiply a schema
 _MAX_DEPTH = 20
 _MAX_MIN_LENGTH = 500  # a grammar spells out every character of it
@@ -40,34 +43,34 @@ class Dialect:
 
 
 @dataclass(frozen=True)
-class Lowered:
+class TransformedSchema:
     schema: Schema  # what the provider is sent
     exact: bool  # false when it lacks a rule of the original
     _shape: Schema
 
     def restore(self, value: Any) -> Any:
         """The value without what was added for the provider's sake, and with its enum values respelled."""
-        return restored(value, self._shape)
+        return _restored(value, self._shape)
 
 
 class _Inexpressible(Exception):
     pass
 
 
-def lower(schema: Schema | bool, dialect: Dialect) -> Lowered | None:
-    lowering = _Lowering(schema, dialect)
+def transform_schema(schema: Schema | bool, dialect: Dialect) -> TransformedSchema | None:
+    transformer = _Transformer(schema, dialect)
     try:
-        shape = lowering.node(schema, depth=0)
+        shape = transformer.node(schema, depth=0)
     except _Inexpressible:
         return None
-    too_loose = dialect.max_optional is not None and lowering.optional > dialect.max_optional
+    too_loose = dialect.max_optional is not None and transformer.optional > dialect.max_optional
     if not shape or too_loose or (shape.get("type") != "object" and not dialect.open_values):
         return None
-    sent = all_required(shape) if dialect.all_required else shape
-    return Lowered(short_last(sent) if dialect.short_last else sent, lowering.exact, shape)
+    sent = _all_required(shape) if dialect.all_required else shape
+    return TransformedSchema(_short_last(sent) if dialect.short_last else sent, transformer.exact, shape)
 
 
-class _Lowering:
+class _Transformer:
     def __init__(self, root: Schema | bool, dialect: Dialect) -> None:
         self._root = root
         self._dialect = dialect
@@ -95,13 +98,13 @@ class _Lowering:
             raise _Inexpressible
         kinds = _kinds(schema)
         if "enum" in schema or "const" in schema:
-            lowered = _choice(schema["enum"] if "enum" in schema else [schema["const"]])
+            result = _choice(schema["enum"] if "enum" in schema else [schema["const"]])
         elif kinds:
-            lowered = _union([self._typed(schema, kind, depth) for kind in kinds])
+            result = _union([self._typed(schema, kind, depth) for kind in kinds])
         else:
             return self._combined(schema, depth)
-        self.exact &= schema.keys() <= _STRUCTURE | _NOTES | lowered.keys()
-        return _described(lowered, schema)
+        self.exact &= schema.keys() <= _STRUCTURE | _NOTES | result.keys()
+        return _described(result, schema)
 
     def _referenced(self, schema: Schema, depth: int) -> Schema:
         reference = schema["$ref"]
@@ -117,9 +120,9 @@ class _Lowering:
             raise _Inexpressible from None
         self.exact &= not _beside(schema, "$ref")
         self._entered.append(reference)
-        lowered = self.node(target, depth)
+        result = self.node(target, depth)
         self._entered.pop()
-        return _described(lowered, schema)
+        return _described(result, schema)
 
     def _combined(self, schema: Schema, depth: int) -> Schema:
         keyword = next((word for word in ("anyOf", "oneOf", "allOf") if word in schema), None)
@@ -133,27 +136,27 @@ class _Lowering:
         return _described(_union([self.node(branch, depth) for branch in schema[keyword]]), schema)
 
     def _typed(self, schema: Schema, kind: str, depth: int) -> Schema:
-        lowered: Schema = {"type": kind}
+        result: Schema = {"type": kind}
         if kind == "object":
-            lowered |= self._object(schema, depth)
+            result |= self._object(schema, depth)
         elif kind == "array":
             if "prefixItems" in schema:
                 raise _Inexpressible
-            lowered["items"] = self.node(schema.get("items", True), depth)
+            result["items"] = self.node(schema.get("items", True), depth)
         if kind in ("object", "array"):
             # A condition may be left out only while the properties that it asks for can still be written.
             conditions = [schema.get(word) for word in (*_CONDITIONS, "dependentRequired")]
-            if any(conditions) and not _named(conditions) <= _named(lowered):
+            if any(conditions) and not _named(conditions) <= _named(result):
                 if kind == "array" or not self._dialect.open_values:
                     raise _Inexpressible
-                lowered = _opened(lowered)
+                result = _opened(result)
         bounds = {
             "array": ("minItems", "maxItems"),
             "string": ("minLength",) if schema.get("minLength", 0) <= _MAX_MIN_LENGTH else (),
             "integer": ("minimum", "maximum"),
             "number": ("minimum", "maximum"),
         }
-        return lowered | {
+        return result | {
             word: schema[word]
             for word in bounds.get(kind, ())
             if word in schema and word in self._dialect.bounds
@@ -225,11 +228,9 @@ def _union(branches: list[Schema]) -> Schema:
     return flat[0] if len(flat) == 1 else {"anyOf": flat}
 
 
-def _described(lowered: Schema, original: Schema) -> Schema:
+def _described(result: Schema, original: Schema) -> Schema:
     return (
-        lowered | {"description": original["description"]}
-        if lowered and "description" in original
-        else lowered
+        result | {"description": original["description"]} if result and "description" in original else result
     )
 
 
@@ -255,3 +256,68 @@ def _names(schema: Any) -> Iterator[str]:
                 yield word
             elif word not in ("enum", "const", "type", "default", "examples"):
                 yield from _names(value)
+
+
+def _all_required(shape: Schema) -> Schema:
+    """The schema with each optional property as a required one that may be null."""
+    if "anyOf" in shape:
+        return shape | {"anyOf": [_all_required(branch) for branch in shape["anyOf"]]}
+    if "items" in shape:
+        return shape | {"items": _all_required(shape["items"])}
+    if "properties" not in shape:
+        return shape
+    properties = {name: _all_required(value) for name, value in shape["properties"].items()}
+    for name, value in properties.items():
+        if name not in shape["required"] and not _allows_null(value):
+            branches = [*value.get("anyOf", [value]), {"type": "null"}]
+            properties[name] = (value if "anyOf" in value else {}) | {"anyOf": branches}
+    return shape | {"properties": properties, "required": list(properties)}
+
+
+def _short_last(shape: Schema, *, is_item: bool = False) -> Schema:
+    """The schema with a boolean after each array item that may end in free text.
+
+    Moving one of the item's own properties would change what the model decides first.
+    """
+    if "anyOf" in shape:
+        return shape | {"anyOf": [_short_last(branch, is_item=is_item) for branch in shape["anyOf"]]}
+    if "items" in shape:
+        return shape | {"items": _short_last(shape["items"], is_item=True)}
+    if "properties" not in shape:
+        return shape
+    properties = {name: _short_last(value) for name, value in shape["properties"].items()}
+    required = [name for name in properties if name in shape["required"]]
+    may_be_last = [*required[-1:], *(name for name in properties if name not in required)]
+    if is_item and _ITEM_END not in properties and any(_is_text(properties[name]) for name in may_be_last):
+        properties[_ITEM_END] = {"type": "boolean"}
+        required.append(_ITEM_END)
+    return shape | {"properties": properties, "required": required}
+
+
+def _is_text(shape: Schema) -> bool:
+    return any(each.get("type") == "string" and "enum" not in each for each in shape.get("anyOf", [shape]))
+
+
+def _allows_null(shape: Schema) -> bool:
+    return not shape or any(branch.get("type") == "null" for branch in shape.get("anyOf", [shape]))
+
+
+def _restored(value: Any, shape: Schema) -> Any:
+    if "anyOf" in shape:
+        readings = ((branch, _restored(value, branch)) for branch in shape["anyOf"])
+        return next((read for branch, read in readings if jsonschema_rs.is_valid(branch, read)), value)
+    if isinstance(value, list) and "items" in shape:
+        return [_restored(item, shape["items"]) for item in value]
+    if isinstance(value, dict) and "properties" in shape:
+        known = shape["properties"]
+        return {
+            name: _restored(item, known.get(name, {}))
+            for name, item in value.items()
+            if item is not None or name in shape["required"] or _allows_null(known.get(name, {}))
+            if name != _ITEM_END or name in known or shape["additionalProperties"]
+        }
+    if isinstance(value, str) and shape.get("type") == "string":
+        # Anthropic may return an enum's value in another case.
+        spellings = [choice for choice in shape.get("enum", []) if choice.casefold() == value.casefold()]
+        return spellings[0] if len(spellings) == 1 else value
+    return value

@@ -12,7 +12,7 @@ from jsonschema_rs import ValidationErrorKind as Kind
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?(?:[eE][+-]?[0-9]{1,3})?")
 
 
-def respellings(error: ValidationError) -> list[Any]:
+def coercions(error: ValidationError) -> list[Any]:
     """Every value that the keyword accepts and that the instance is another spelling of."""
     if not isinstance(error.instance, str):
         return []
