@@ -60,14 +60,29 @@ class AnswerWriter:
                 waiting = [new for each in waiting for new in repairs.get(each, [each])]
             else:
                 waiting += [new for each in failed for new in repairs.get(each, [each])]
-        if second_opinion := self._run.model_checker(self._context.checker):
-            findings = await second_opinion.review(
-                [each.statement for each in waiting],
-                [each.finding for each in waiting],
-                max_calls=int(calls_left > 0),
-            )
-            waiting = [replace(each, finding=new) for each, new in zip(waiting, findings, strict=True)]
+        waiting = await self._second_opinion(waiting, calls_left)
         return await asyncio.to_thread(self._finished, waiting, reply, await self._retrieval())
+
+    async def _second_opinion(self, waiting: list[CheckedSentence], calls_left: int) -> list[CheckedSentence]:
+        """Asks about uncertain sentences, and repairs that failed narrowly. Those need a quote to pass."""
+        judge = self._run.model_checker(self._context.checker)
+        assert judge
+        asked = [
+            replace(
+                each.finding,
+                verdict="uncertain",
+                quotes=(),
+                closest=each.finding.quotes or each.finding.closest,
+            )
+            if each not in self._checked and self._checker.may_appeal(each.finding)
+            else each.finding
+            for each in waiting
+        ]
+        found = await judge.review([each.statement for each in waiting], asked, max_calls=int(calls_left > 0))
+        return [
+            each if each.finding.failed and new.verdict != "supported" else replace(each, finding=new)
+            for each, new in zip(waiting, found, strict=True)
+        ]
 
     async def _reply(self) -> StreamedAnswer:
         """The model's claims, each queued for its check. A resumed job goes on from what it has sent."""
@@ -165,7 +180,9 @@ class AnswerWriter:
         for place, old in enumerate(self._checked):
             if not old.finding.failed or place not in by_place:
                 continue
-            for sentence in self._checker.split(by_place[place])[:room]:
+            for sentence in self._checker.split(WrittenClaim.model_validate(by_place[place].model_dump()))[
+                :room
+            ]:
                 opens = self._flag and old.sentence.new_paragraph and old not in repairs
                 sentence = replace(sentence, dispute=old.sentence.dispute, new_paragraph=opens)
                 new = self._checker.check(sentence, kept[:place] if self._flag else kept)

@@ -8,7 +8,7 @@ from functools import cache
 from app.answers.context import AnswerContext
 from app.answers.generated.cleaning import LINK_REMOVED, Cleaner
 from app.answers.generated.passages import PromptPassages
-from app.answers.generated.replies import WrittenClaim
+from app.answers.generated.replies import MOST_KEYS, WrittenClaim
 from app.grounding.checker import Finding, Quote, Statement
 from app.grounding.guards import missing_figures
 from app.judges.panel import Judges
@@ -20,7 +20,7 @@ from app.text.sentences import Span, sentences
 from app.text.words import words
 
 _LONGEST_SENTENCE = 2_000
-_MOST_CITED = 5  # so that the judges can read them all
+_WORTH_APPEALING = 0.05  # the local score; plain inventions lie below it
 _OFF_TOPIC = -9.0  # near the floor of the relevance judge
 _MOST_QUOTES = 40
 _STOPS = re.compile(r"""[.!?…:。！？؟।]["'”’»」)]*$""")
@@ -56,7 +56,7 @@ class SentenceChecker:
 
     def split(self, claim: WrittenClaim) -> list[WrittenSentence]:
         """Its sentences, so that a true one cannot carry a false one through the check."""
-        units = tuple(self._passages.cited_by(claim)[:_MOST_CITED])
+        units = tuple(self._passages.cited_by(claim)[:MOST_KEYS])
         about = self.cleaner.clean(claim.dispute)
         texts = [text for text in sentences(self.cleaner.clean(claim.text)) if words(text)]
         return [
@@ -85,11 +85,13 @@ class SentenceChecker:
         query = self._context.query.in_context
         return any(self._judges.relevance([(query, each)])[0] >= _OFF_TOPIC for each in texts)
 
+    def may_appeal(self, finding: Finding) -> bool:
+        """Whether a language model may overrule the failure: only the local judge's, and not a clear one."""
+        return finding.failed and (finding.score or 0) >= _WORTH_APPEALING and not self._saw_injection()
+
     def _guarded(self, sentence: WrittenSentence, finding: Finding) -> Finding:
         """The finding after the rules that a model's sentence must keep, whatever the judges think of it."""
         english = self._context.query.english
-        if finding.failed:
-            return replace(finding, cited=())
         if LINK_REMOVED in sentence.text:
             return _rejected(finding, "It gives an address that is in no source.")
         if is_injection(sentence.text) or sentence.text.endswith(("?", "？")):
@@ -98,6 +100,8 @@ class SentenceChecker:
             return _rejected(finding, "It is not a whole sentence.")
         if len(sentence.text) > _LONGEST_SENTENCE:
             return _rejected(finding, "It is too long to check.")
+        if finding.failed:
+            return replace(finding, cited=())
         if finding.verdict == "unchecked":
             return self._unread(sentence, finding)
         # Where sources try to steer the model, its second opinion is worth nothing.

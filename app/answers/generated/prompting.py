@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from app.answers.context import AnswerContext
 from app.answers.generated.checking import CheckedSentence
 from app.answers.generated.passages import PromptPassages
-from app.answers.generated.replies import answer_schema, corrections_schema
+from app.answers.generated.replies import MOST_CLAIMS, Corrections, WrittenAnswer
 from app.llm.interface import Prompt, Turn, WriteWithoutModel
 from app.llm.prompting import estimate_tokens, fit, render_prompt
+from app.llm.reply_schema import schema_of
 from app.run import Run
 from app.sources.prompt_injection import is_injection
 from app.text.escape import one_line
 from app.text.sentences import sentences
 
 _PACKAGE = "app.answers.generated"
-_MOST_CLAIMS = 12
 _LEADS_SHARE, _HISTORY_SHARE = 0.1, 0.25  # of the context
 _NAMED_SOURCES = 20
 
@@ -28,12 +28,12 @@ def writing_prompt(context: AnswerContext, passages: PromptPassages, said: Seque
     ]
     leads, unshown = fit(proposed, int(budget * _LEADS_SHARE), str)
     history = _latest(context.history, budget)
-    system = render_prompt(_PACKAGE, "write.jinja", most_claims=_MOST_CLAIMS, history=history)
+    system = render_prompt(_PACKAGE, "write.jinja", most_claims=MOST_CLAIMS, history=history)
 
     def prompt_with(listing: str) -> Prompt:
         values = {"query": context.query.text, "passages": listing, "leads": leads, "said": said}
         user = render_prompt(_PACKAGE, "write_input.jinja", history=_transcript(history), **values)
-        return Prompt("write", system, user, answer_schema(_MOST_CLAIMS))
+        return Prompt("write", system, user, schema_of(WrittenAnswer))
 
     prompt, shown = passages.fill(prompt_with, budget)
     if not shown:
@@ -61,7 +61,8 @@ def repair_prompt(
         f"{number}. {each.sentence.text}" + (f" FAILED: {each.finding.reason}" if each.finding.failed else "")
         for number, each in enumerate(checked, start=1)
     )
-    system = render_prompt(_PACKAGE, "repair.jinja")
+    system, schema = render_prompt(_PACKAGE, "repair.jinja"), schema_of(Corrections)
+    schema["properties"]["claims"]["maxItems"] = len(failed)
     values = {
         "query": context.query.text,
         "draft": draft,
@@ -70,7 +71,7 @@ def repair_prompt(
 
     def prompt_with(listing: str) -> Prompt:
         user = render_prompt(_PACKAGE, "repair_input.jinja", passages=listing, **values)
-        return Prompt("repair", system, user, corrections_schema(len(failed)))
+        return Prompt("repair", system, user, schema)
 
     concerned = [
         key

@@ -1,23 +1,20 @@
-"""What the model is asked to return, and how leniently that is read."""
+"""What the model is asked to return. Its limits are asked for, but a reply beyond them is still read."""
 
 from typing import Any
 
 from pydantic import Field, field_validator
 
+from app.llm.reply_schema import OPTIONAL
 from app.wire import Pasted
 
-MOST_QUERIES = 5
-
-_TEXT = {"type": "string"}
-_CITED = {"text": _TEXT, "keys": {"type": "array", "items": _TEXT, "maxItems": 5}, "quote": _TEXT}
+MOST_CLAIMS = 12
+MOST_KEYS = 5  # so that the judges can read all that a claim cites
 
 
-class WrittenClaim(Pasted):
+class _CitedSentence(Pasted):
     text: str
-    keys: list[str] = Field(default_factory=list)
+    keys: list[str] = Field(default_factory=list, json_schema_extra={"maxItems": MOST_KEYS})
     quote: str = ""
-    dispute: str = ""
-    new_paragraph: bool = False
 
     @field_validator("keys", mode="before")
     @classmethod
@@ -25,32 +22,20 @@ class WrittenClaim(Pasted):
         return keys if isinstance(keys, list) else [keys]
 
 
+class WrittenClaim(_CitedSentence):
+    dispute: str = Field(default="", json_schema_extra=OPTIONAL)
+    new_paragraph: bool = Field(default=False, json_schema_extra=OPTIONAL)
+
+
 class WrittenAnswer(Pasted):
-    claims: list[WrittenClaim]
-    related_queries: list[str] = Field(default_factory=list)
+    claims: list[WrittenClaim] = Field(json_schema_extra={"maxItems": MOST_CLAIMS})
+    related_queries: list[str] = Field(default_factory=list, json_schema_extra={"maxItems": 5})
 
 
-class Correction(WrittenClaim):
+class Correction(_CitedSentence):
+    text: str = ""  # empty withdraws the sentence
     number: int
-    text: str = ""
 
 
 class Corrections(Pasted):
     claims: list[Correction]
-
-
-def answer_schema(most_claims: int) -> dict[str, Any]:
-    claim = _record(_CITED, dispute=_TEXT, new_paragraph={"type": "boolean"})
-    return _record({"claims": _list(claim, most_claims), "related_queries": _list(_TEXT, MOST_QUERIES)})
-
-
-def corrections_schema(count: int) -> dict[str, Any]:
-    return _record({"claims": _list(_record({"number": {"type": "integer"}} | _CITED), count)})
-
-
-def _record(required: dict[str, Any], **optional: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": required | optional, "required": list(required)}
-
-
-def _list(item: dict[str, Any], most: int) -> dict[str, Any]:
-    return {"type": "array", "items": item, "maxItems": most}

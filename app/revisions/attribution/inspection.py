@@ -7,11 +7,12 @@ from pydantic import Field
 
 from app.llm.interface import ModelError, Prompt, Writer
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
+from app.llm.reply_schema import lists_of, schema_of
 from app.revisions import lines
 from app.revisions.attribution.links import Links
 from app.revisions.changes.log import is_spacing
 from app.revisions.context import RoundContext
-from app.revisions.replies import items_of, lists_of, schema_of
+from app.revisions.replies import items_of
 from app.revisions.schemas import Change
 from app.run import Run
 from app.text.phrases import counted, quoted, section_name, shortened

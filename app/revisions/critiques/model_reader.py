@@ -10,13 +10,14 @@ from pydantic import Field
 
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
+from app.llm.reply_schema import lists_of, schema_of
 from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import Finding, sentence_spans_of
 from app.revisions.critiques.local_reader import RoundReading, called_fixed
 from app.revisions.critiques.pairs import Pair, Relations
 from app.revisions.critiques.reviews import Review
 from app.revisions.critiques.schemas import REQUESTS, Earlier, Kind
-from app.revisions.replies import items_of, lists_of, schema_of
+from app.revisions.replies import items_of
 from app.text.phrases import shortened
 from app.text.words import words
 from app.wire import AnySpelling, Pasted

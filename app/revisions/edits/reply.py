@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from app.llm.reply_schema import Schema, lists_of, schema_of
 from app.revisions.edits.placement import Edit
-from app.revisions.replies import Schema, items_of, lists_of, schema_of
+from app.revisions.replies import items_of
 from app.wire import AnySpelling, NonBlank, Pasted
 
 

@@ -8,10 +8,10 @@ from pydantic import Field, ValidationError
 from app.errors import JobFailed
 from app.llm.interface import ModelError, Prompt, UnreadableReply
 from app.llm.prompting import fit, prompt_tokens, render_prompt
+from app.llm.reply_schema import schema_of
 from app.revisions import lines
 from app.revisions.critiques.schemas import Critique, Point
 from app.revisions.refinement.schemas import Panelist
-from app.revisions.replies import schema_of
 from app.revisions.schemas import Start
 from app.run import Run
 from app.text.phrases import shortened
