@@ -1,4 +1,4 @@
-"""Fits the weights in app/revisions/weights: `python -m benchmarks.fit_critiques DATA_FOLDER`.
+"""Fits the weights in app/judges/weights: `python -m benchmarks.fit_critiques DATA_FOLDER`.
 
 Nothing is fitted on rounds_aside.jsonl, or on the third of each set of pairs or papers that
 `critique_data.split` sets aside. The later classifiers
@@ -19,11 +19,12 @@ from scipy.sparse import hstack
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-import app.revisions
+import app.judges
+from app.judges.classifier import classifier
 from app.judges.panel import Judges
+from app.judges.roles import classify, plain, word_features
 from app.revisions.attribution import estimate
 from app.revisions.changes.log import change_log, is_spacing
-from app.revisions.classifier import classifier
 from app.revisions.critiques import pairs
 from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import (
@@ -34,13 +35,12 @@ from app.revisions.critiques.findings import (
 )
 from app.revisions.critiques.local_reader import read_locally
 from app.revisions.critiques.reviews import review_of
-from app.revisions.critiques.roles import classify, plain, word_features
 from app.revisions.critiques.schemas import Critique, Point
 from app.revisions.outline import outline_of
 from app.settings import Settings
 from benchmarks.critique_data import load, own_rounds, split, tagged_sentences
 
-WEIGHTS = Path(app.revisions.__file__).parent / "weights"
+WEIGHTS = Path(app.judges.__file__).parent / "weights"
 FOLDS = 4
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.judges.classifier import Features, classifier
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
+from app.judges.roles import ASKING, plain
 from app.revisions.changes.alignment import alike_pairs, equal_pairs, filled, gaps, likeness
-from app.revisions.classifier import Features, classifier
 from app.revisions.critiques.findings import Finding
-from app.revisions.critiques.roles import ASKING, plain
 from app.revisions.schemas import Change
 from app.text.quantities import quantities
 from app.text.sentences import sentences

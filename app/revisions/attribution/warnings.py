@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from app.judges.roles import plain
 from app.revisions.attribution.inspection import ChangeInspection
 from app.revisions.attribution.links import Links
 from app.revisions.changes.log import is_spacing
 from app.revisions.changes.regions import text_start
 from app.revisions.context import RoundContext
-from app.revisions.critiques.roles import plain
 from app.revisions.schemas import Change
 from app.run import Run
 from app.text.phrases import counted, listed, quoted, section_name, shortened

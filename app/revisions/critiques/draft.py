@@ -9,7 +9,7 @@ from functools import cached_property
 
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.critiques.roles import plain
+from app.judges.roles import plain
 from app.revisions.outline import Outline
 from app.text.sentences import sentences
 from app.text.words import STOP_WORDS, stem, terms, words

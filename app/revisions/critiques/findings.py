@@ -7,14 +7,14 @@ from itertools import pairwise
 from statistics import fmean
 from typing import get_args
 
+from app.judges.classifier import Features, classifier
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.classifier import Features, classifier
+from app.judges.roles import ASKING, FAULTING, ReviewSentence, classify, plain, review_sentences
 from app.revisions.critiques.draft import Sections
 from app.revisions.critiques.labels import Label
 from app.revisions.critiques.layout import ReviewPassage
 from app.revisions.critiques.reviews import Review
-from app.revisions.critiques.roles import ASKING, FAULTING, ReviewSentence, classify, plain, review_sentences
 from app.revisions.critiques.schemas import REQUESTS, Category, Kind, Point
 from app.revisions.critiques.scores import bare, scores_in
 from app.text.language import is_english

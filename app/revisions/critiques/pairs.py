@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.judges.classifier import Chances, Features, classifier
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.classifier import Chances, Features, classifier
+from app.judges.roles import ASKING, FAULTING, word_features
 from app.revisions.critiques.findings import Finding
-from app.revisions.critiques.roles import ASKING, FAULTING, word_features
 from app.text.quantities import quantities
 
 _NEIGHBOURS = 4

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from statistics import fmean
 
+from app.judges.roles import review_sentences
 from app.llm.interface import ModelError, Writer
 from app.revisions.critiques.draft import DraftIndex
 from app.revisions.critiques.findings import Finding, findings_in, findings_of_points
@@ -15,7 +16,6 @@ from app.revisions.critiques.local_reader import RoundReading, read_locally
 from app.revisions.critiques.model_reader import Unusable, checked_reading, reading_prompt
 from app.revisions.critiques.points import carried_conflicts, conflicts_of, groups_of, point_from, ranked
 from app.revisions.critiques.reviews import Review, review_of
-from app.revisions.critiques.roles import review_sentences
 from app.revisions.critiques.schemas import (
     KINDS,
     Critique,

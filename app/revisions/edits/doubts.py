@@ -2,10 +2,10 @@
 
 import re
 
+from app.judges.roles import plain
 from app.revisions.changes.alignment import likeness
 from app.revisions.context import RoundContext
 from app.revisions.critiques.findings import Finding
-from app.revisions.critiques.roles import plain
 from app.revisions.edits.placement import Placed
 from app.revisions.lines import ruling_lines, topic_lines
 from app.run import Run

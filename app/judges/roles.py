@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from app.judges.classifier import Chances, Features, classifier
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
-from app.revisions.classifier import Chances, Features, classifier
 from app.text.sentences import Span, sentence_spans
 
 # The other roles are strength, note, nothing ("None."), fixed and all fixed.

@@ -38,7 +38,7 @@ class Classifier:
 
 @cache
 def classifier(name: str) -> Classifier:
-    stored = json.loads((files("app.revisions") / "weights" / f"{name}.json").read_bytes())
+    stored = json.loads((files("app.judges") / "weights" / f"{name}.json").read_bytes())
     named = {feature: _floats(row) for feature, row in stored["named"].items()}
     return Classifier(stored["labels"], _floats(stored["bias"]), named, _floats(stored["embedding"]))
 
