@@ -13,7 +13,7 @@ from app.llm.prompting import estimate_tokens
 from app.proposals.findings import Findings
 from app.proposals.notes import Note
 from app.run import Run
-from app.sources.source import Passage
+from app.sources.structure.passages import Passage
 from app.text.words import terms
 
 _MOST_JUDGED = 80

@@ -13,8 +13,7 @@ from app.settings import Settings
 from app.sources.collect import collect, validate
 from app.sources.prompt_injection import without_injections
 from app.sources.schemas import SourceInput
-from app.sources.source import Passage
-from app.sources.structure.passages import passages
+from app.sources.structure.passages import Passage, passages
 from app.wire import json_pointer
 
 _IN_THE_LIST = "/all_findings"  # sources are read as one list, and their pointers translated back

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from app.sources.source import Passage
+from app.sources.structure.passages import Passage
 from app.sources.units import Unit
 
 Quotable = TypeVar("Quotable", Passage, Unit)
@@ -58,19 +58,12 @@ def without_injections(passages: Sequence[Quotable], warn: Callable[[str, str], 
             warn("instructions_in_source", detail)
     if not orders:
         return list(passages)
-    texts = {passage.text for passage in passages if (passage.source.id, passage.start) in orders}
-    return [
-        _without_context(passage, texts)
-        for passage in passages
-        if (passage.source.id, passage.start) not in orders
-    ]
+    kept = (passage for passage in passages if (passage.source.id, passage.start) not in orders)
+    return [_without_context(passage) for passage in kept]
 
 
-def _without_context(passage: Quotable, orders: set[str]) -> Quotable:
-    if isinstance(passage, Passage):
-        return replace(passage, context="") if passage.context in orders else passage
-    if not any(map(is_injection, passage.context)):
+def _without_context(passage: Quotable) -> Quotable:
+    if isinstance(passage, Passage) or not any(map(is_injection, passage.context)):
         return passage
-    return replace(
-        passage, context=tuple(label for label in passage.context if not is_injection(label)), above=()
-    )
+    context = tuple(label for label in passage.context if not is_injection(label))
+    return replace(passage, context=context, above=())

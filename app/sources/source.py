@@ -36,23 +36,6 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A sentence, fragment, list item or table row: the unit that is quoted. It never crosses an ellipsis."""
-
-    source: Source
-    start: int
-    end: int
-    context: str = ""  # what it needs in order to be understood: the previous sentence, a heading or a header
-    fragment: bool = False  # not a whole sentence: cut by an ellipsis, a heading, a row of a table
-    code: bool = False
-    entry: int | None = None  # where the list item or the block of code that holds it begins
-
-    @property
-    def text(self) -> str:
-        return self.source.text[self.start : self.end]
-
-
-@dataclass(frozen=True)
 class Anchor:
     """A stretch of a grounded text, in code points, with the sources that the provider ties it to."""
 

@@ -7,13 +7,12 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from app.preemption import preemption_point
-from app.sources.source import Passage, Source
-from app.sources.structure.passages import MAX_PASSAGE_CHARACTERS, passages
+from app.sources.source import Source
+from app.sources.structure.passages import MAX_PASSAGE_CHARACTERS, Passage, passages
 from app.sources.structure.records import fields, is_json
 from app.sources.structure.tables import TextTable, cells, tables
 from app.text.sentences import Span
 
-_LINE_OPENING = re.compile(r"(?:^|\n)(?P<indent> *)(?:(?P<level>#{1,6}) +|(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +)?\Z")
 _RUN_IN_LABEL = re.compile(r"[^.:!?\n]{1,40}(?=: )")
 _HEADING = re.compile(r"""(?!.*: |.*[.!?。！？।;,…:]["”')]?$).{1,80}""")
 _LONGEST_LABEL = 200
@@ -88,10 +87,11 @@ def _blocks(source: Source) -> Iterator[TextTable | list[Passage]]:
 
 def _continues(paragraph: list[Passage], passage: Passage) -> bool:
     """On the same line, or on the next line of a list item or a block of code."""
-    first, between = paragraph[0], passage.source.text[paragraph[-1].end : passage.start]
-    if "\n" not in between or (first.entry is not None and passage.entry == first.entry):
+    first, between = paragraph[0].block, passage.source.text[paragraph[-1].end : passage.start]
+    if "\n" not in between:
         return True
-    return first.entry is not None and passage.entry is None and between.strip(" ") == "\n"
+    wraps = passage.block.kind not in ("item", "code") and between.strip(" ") == "\n"
+    return first.kind in ("item", "code") and (passage.block is first or wraps)
 
 
 def _is_heading(text: str, line: Span) -> bool:
@@ -141,16 +141,15 @@ class _Outline:
         self._after_label = False
 
     def paragraph(self, parts: list[Passage]) -> list[Unit]:
-        first, span = parts[0], Span(parts[0].start, parts[-1].end)
-        opening = _LINE_OPENING.search(self._source.text, max(0, span.start - 40), span.start)
+        block, span = parts[0].block, Span(parts[0].start, parts[-1].end)
         words = span.of(self._source.text)
-        if first.code:
+        if block.kind == "code":
             self._after_label = False
             return [self._unit(Span(part.start, part.end), "code", span.start) for part in parts]
-        if opening and opening["level"]:
-            return self._heading(span, len(opening["level"]))
-        if first.entry is not None:
-            return self._item(parts, _ITEM + len(opening["indent"] if opening else ""))
+        if block.kind == "heading":
+            return self._heading(span, block.depth)
+        if block.kind == "item":
+            return self._item(parts, _ITEM + block.depth)
         if len(parts) == 1 and _is_heading(self._source.text, span):
             return self._heading(span, _UNMARKED)
         if not self._after_label or words.endswith(":"):

@@ -69,5 +69,6 @@ def test_a_text_is_checked_against_files(synthesis):
 def test_an_answer_names_the_page_and_the_path_without_a_link(synthesis):
     path = SAMPLES / "handbook.pdf"
     ended = synthesis("answer", "When does the galley close?", "--source", path, "--format", "html")
-    assert all(words in ended.out for words in ("nine in the evening", "page 3", str(path)))
+    assert all(words in ended.out for words in ("nine in the evening", str(path)))
+    assert "pages 2, 3" in ended.out  # its heading stands on the page before
     assert 'handbook.pdf"' not in ended.out

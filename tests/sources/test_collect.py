@@ -2,9 +2,8 @@ from datetime import date
 
 import pytest
 
-from app.errors import InvalidRequest, StartupError
+from app.errors import InvalidRequest
 from app.settings import Settings
-from app.sources.authority import load_authority
 from app.sources.collect import validate
 from app.sources.schemas import SourceInput
 
@@ -89,52 +88,6 @@ def test_what_is_refused_at_once(sources, responses, code, pointer):
 
 
 @pytest.mark.parametrize(
-    "written",
-    [
-        "2020-03-14",
-        "2020-03-14T23:00:00-08:00",
-        "Mar. 14th, 2020",
-        "Sat, 14 Mar 2020 10:00:00 GMT",
-        "14/03/2020",
-        "3/14/2020",
-        "20200314",
-        1584180000,
-        "2020年3月14日",
-        "14 mars 2020",
-    ],
-)
-def test_dates_as_people_write_them(read, warned, written):
-    assert (read(published_at=written).published_at, warned) == (date(2020, 3, 14), [])
-
-
-@pytest.mark.parametrize("written", ["03/04/2020", "2020", "March 2020", "2 days ago", "2020-02-30", "soon"])
-def test_a_doubtful_date_is_not_guessed(read, warned, written):
-    assert read(published_at=written).published_at is None
-    assert warned == [("date_ignored", "/sources/0")]
-
-
-@pytest.mark.parametrize(
-    ("opening", "day"),
-    [
-        ("Sept 4, 2020\xa0... ", date(2020, 9, 4)),
-        ("4 Sep 2020 — ", date(2020, 9, 4)),
-        ("3 days ago · ", None),
-    ],
-)
-def test_a_snippets_date_is_taken_off(read, opening, day):
-    source = read(text=opening + "The port is deep.")
-    assert (source.text, source.published_at) == ("The port is deep.", day)
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["March 4, 2020 was wet.", "March 19, 1932 — The port opens.", "May 1, 2020 – June 2, 2020 was dry."],
-)
-def test_a_date_that_the_text_is_about_stays(read, text):
-    assert (read(text=text).text, read(text=text).published_at) == (text, None)
-
-
-@pytest.mark.parametrize(
     "url", ["javascript:alert(1)", "N/A", "unknown", "ftp://a.example/x", "http://[", "https://"]
 )
 def test_only_web_addresses_are_kept(read, warned, url):
@@ -155,41 +108,3 @@ def test_addresses_are_made_safe_to_link(read, given, url):
 
 def test_a_title_is_one_plain_line(read):
     assert read(title="[1] <b>Ports</b> &amp;\n\x1b[2Jpiers]").title == "[1] Ports & piers]"
-
-
-@pytest.mark.parametrize(
-    ("fields", "authority"),
-    [
-        ({"url": "https://www.noaa.gov/tides"}, 0.9),
-        ({"site": "OX.ac.uk"}, 0.85),
-        ({"url": "https://noaa.gov.example.com/"}, 0.5),
-        ({"url": "https://someone.academia.edu/"}, 0.35),
-        ({"url": "https://www.noaa.gov/", "authority": 0}, 0),
-        ({"site": "The Harbour Times"}, None),
-        ({}, None),
-    ],
-)
-def test_authority(read, fields, authority):
-    assert read(**fields).authority == authority
-
-
-def test_an_operators_table_replaces_the_built_in_one(read, settings, tmp_path):
-    settings.authority_file = tmp_path / "ours.toml"
-    settings.authority_file.write_text('default = 0.1\n[domains]\n"*.Port.example" = 1', encoding="utf-8-sig")
-    assert [read(site=site).authority for site in ("wiki.port.example", "noaa.gov")] == [1, 0.1]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (None, "No such file"),
-        ("{}", "not TOML"),
-        ("default = 2", "default: "),
-        ("[domains]\na.org = 1", "quotes"),
-    ],
-)
-def test_a_broken_table_names_its_fault(tmp_path, content, cause):
-    if content:
-        (tmp_path / "ours.toml").write_text(content)
-    with pytest.raises(StartupError, match=f"SYNTHESIS_AUTHORITY_FILE.*{cause}"):
-        load_authority(tmp_path / "ours.toml")

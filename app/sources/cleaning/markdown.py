@@ -30,6 +30,11 @@ _STRONG = re.compile(r"(?<![\w*])\*{2,4}(?=[^\s*])([^*\n]{1,500})(?<=\S)\*{2,4}"
 _EMPHASIS = re.compile(r"(?<![\w*)\\])\*(?=[^\W_]|[\"“])([^*\n]{1,300})(?<=[^\s(/\\])\*(?![\w*])")
 _UNDERSCORED = re.compile(r"(?<![\w/\\])(__?)([^\W_]{1,40} [^_\n]{1,300})(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"(?<=[^\W_])\\(?=_[^\W_])|(?<!\S)\\(?=\[\d|\$\d)|(?<=\d)\\(?=\]|\. )")
+_FRONT_MATTER = re.compile(r"\A---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*+)++)---(?=\n)")
+_LINK_DEFINITION = re.compile(r"(?m)^\[([^\[\]\n^]{1,100})\]: <?(?:https?:|[./#])\S*(?: \"[^\"\n]*\")? *$")
+_LINK_BY_REFERENCE = re.compile(r"\[([^\[\]]{1,500})\]\[([^\[\]]{0,100})\]")
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?=[^\s~])[^~\n\x00]{1,500}(?<=\S)~~(?!~) ?")
+_QUOTED_LINES = re.compile(r"(?m)^> [^\n]*+(?:\n>(?: [^\n]*+)?$)++")
 _QUOTE_MARK = re.compile(r"(?m)(?:^|(?<=\. ))(?:> ){1,9}(?=[A-Z\"“])")
 _EMPTY_LINE = re.compile(r"(?m)^ {0,8}(?:[-*_=]{3,}|[*+-]|#{1,6}) *$")
 
@@ -51,6 +56,14 @@ def pipe_table(rows: Sequence[Sequence[str]]) -> str:
 
 def without_markdown(text: str) -> str:
     # Looking for a mark first is many times quicker than running its pattern over a long text.
+    text = _FRONT_MATTER.sub(lambda found: "\n\n".join(found[1].splitlines()) + "\n", text)
+    if "\n>" in text:
+        text = _QUOTED_LINES.sub(lambda found: "\n".join(line[2:] for line in found[0].split("\n")), text)
+    if "]: " in text and (defined := {name.lower() for name in _LINK_DEFINITION.findall(text)}):
+        text = _LINK_BY_REFERENCE.sub(
+            lambda link: link[1] if (link[2] or link[1]).lower() in defined else link[0],
+            _LINK_DEFINITION.sub("", text),
+        )
     if "](" in text:
         text = _LINK.sub(_link_text, _IMAGE.sub("", text))
     if "![]" in text or len(_LINE_OF_BARE_LINK.findall(text)) >= 3:
@@ -60,6 +73,7 @@ def without_markdown(text: str) -> str:
     if "# " in text:
         text = _HEADING.sub(_heading_apart, text)
     for mark, pattern, kept in (
+        ("~~", _STRUCK_OUT, ""),
         ("**", _STRONG, r"\1"),
         ("*", _EMPHASIS, r"\1"),
         ("_", _UNDERSCORED, r"\2"),

@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect
 from html.entities import html5
 
 from app.sources.cleaning.characters import visible
@@ -30,6 +31,7 @@ _TAG = re.compile(
 )
 _HIDDEN_START = re.compile(r"<(script|style)\b[^<>]{0,500}>|<!--", re.I)
 _STRUCTURE = re.compile(r"<(/?)(table|[ou]l)(?:\s[^<>]{0,2000})?>", re.I)
+_TABLE_ROW = re.compile(r"(?m)^\|.*\| *$")
 _CODE_IN_MARKUP = "\ue002"
 _MOST_PASSES = 6
 
@@ -121,6 +123,8 @@ def _without_hidden(text: str) -> str:
 
 def _without_tags(text: str, *, headings: bool = False) -> str:
     """`List<int>` and "the <div> element" are not markup: a tag is known, and closed or has attributes."""
+    text = read_superscripts(text)
+    row_edges = [edge for row in _TABLE_ROW.finditer(text) for edge in row.span()] if "<" in text else []
     closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]} | {"br", "hr", "wbr"}
 
     def replace(tag: re.Match[str]) -> str:
@@ -130,9 +134,11 @@ def _without_tags(text: str, *, headings: bool = False) -> str:
             return " | " if tag["closing"] else ""
         if headings and (marks := HEADINGS.get(tag["name"].lower())):
             return "\n\n" if tag["closing"] else f"\n\n{marks} "
+        if tag["block"] and bisect(row_edges, tag.start()) % 2:
+            return " "  # a line break would end the table's row
         return "\n" if tag["block"] else ""
 
-    return _TAG.sub(replace, read_superscripts(text))
+    return _TAG.sub(replace, text)
 
 
 def _decode_entities(text: str) -> str:

@@ -17,6 +17,7 @@ from app.sources.cleaning.text import clean_line, clean_text
 from app.sources.files.document import OUT_OF_MEMORY, ExtractedText, Limits, Unreadable
 from app.sources.files.web_page import read_page
 from app.sources.structure.records import is_json
+from app.text.jsonc import plain_json
 
 _TEXT = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".log")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -28,7 +29,6 @@ SUFFIXES = (".pdf", *_OFFICE, *_CSV, *_HTML, *_JSON, *_TEXT)
 _UNKNOWN = "its type is none of PDF, DOCX, XLSX, CSV, HTML, Markdown, JSON and text"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _FENCED = re.compile(r"(?s)```\w*\n(.*)```")
-_NOT_IN_JSON = re.compile(r'("(?:[^"\\\n]++|\\.)*+")|//.*|,(?=\s*+[}\]])')  # comments and last commas
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how Office stores its older formats, and anything encrypted
 
 
@@ -78,8 +78,10 @@ def _plain(text: str, suffix: str, limits: Limits) -> ExtractedText:
         from app.sources.files.spreadsheets import read_csv
 
         return read_csv(text, limits)
-    strict = _NOT_IN_JSON.sub(r"\1", _NOT_IN_JSON.sub(r"\1", text)).strip()  # a comment may hide a last comma
-    return ExtractedText(strict if is_json(strict) else clean_text(text))
+    if is_json(strict := plain_json(text).strip()):
+        return ExtractedText(strict)
+    warning = ("file_partly_read", "is not a whole JSON object or array, and was read as plain text")
+    return ExtractedText(clean_text(text), warnings=[warning])
 
 
 def _office(data: bytes, limits: Limits) -> ExtractedText:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -33,7 +34,26 @@ def read_csv(text: str, limits: Limits) -> ExtractedText:
     for cells in _csv_rows(text, delimiter):
         rows.append({column: cell.strip() for column, cell in enumerate(cells) if cell.strip()})
         limits.enforce("cells", count := count + len(rows[-1]))
-    return ExtractedText("\n\n".join(_blocks(rows)))
+    fault = _misplaced_cells(text, delimiter)
+    return ExtractedText("\n\n".join(_blocks(rows)), warnings=[("file_partly_read", fault)] * bool(fault))
+
+
+def _misplaced_cells(text: str, delimiter: str) -> str:
+    """Returns why some cells may stand in the wrong row or column, or nothing."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines: dict[int, list[int]] = defaultdict(list)  # where the rows of each width begin
+    line = 1
+    try:
+        for cells in reader:
+            lines[len(cells)].append(line)
+            line = reader.line_num + 1
+    except csv.Error:
+        return f"has a stray quotation mark in the row on line {line}, so cells may have run together"
+    usual = max((width for width in lines if width > 1), key=lambda width: len(lines[width]), default=1)
+    wider = [place for width, places in lines.items() if width > usual for place in places]
+    if wider and lines[usual] and min(wider) > lines[usual][0] and len(wider) < len(lines[usual]) / 2 + 1:
+        return f"has more cells on line {min(wider)} than on others; quote a cell that holds `{delimiter}`"
+    return ""
 
 
 def _csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -11,20 +11,20 @@ from app.text.words import STOP_WORDS
 
 BULLET = re.compile(r"(?:[-*+•▪◦‣·–]|\d{1,2}[.)]) +")
 _HEADING = re.compile(r"#{1,6} +(?=\S)")
-_TABLE_RULE = re.compile(r"[-|: \t]+")
 _PARAGRAPH = re.compile(r"(?:\S[^\n]*+\n?[^\S\n]*+)++")
 _LINE = re.compile(r"\S[^\n]*")
 # A dump of this many short lines is read a few lines at a time, so that its cost follows its size.
 _SHORT_LINES = re.compile(r"(?m)^(?:[^\n]{0,20}+\n)++")
 _MOST_SHORT_LINES = 1_000
 _FEW_LINES = re.compile(r"(?s)\S.{0,80}(?=\n)")
+_DEEPEST_INDENT = 40
 _WRAPPED_WIDTHS = range(45, 121)
 
 
 class TextBlock(NamedTuple):
-    kind: Literal["prose", "item", "row", "code"]
-    span: Span
-    header: str = ""
+    kind: Literal["prose", "heading", "item", "row", "code"]
+    span: Span  # without its marks
+    depth: int = 0  # a heading's level, or a list item's indent
 
 
 def blocks(text: str) -> Iterator[TextBlock]:
@@ -77,7 +77,8 @@ def _reader_of(line: str) -> Callable[[str, list[Span]], Iterator[TextBlock]]:
 
 def _headings(text: str, lines: list[Span]) -> Iterator[TextBlock]:
     for line in lines:
-        yield TextBlock("prose", Span(line.end - len(line.of(text).lstrip("#").lstrip()), line.end))
+        marks, _, title = line.of(text).partition(" ")
+        yield TextBlock("heading", Span(line.end - len(title.lstrip()), line.end), len(marks))
 
 
 def _is_row(line: str) -> bool:
@@ -87,14 +88,13 @@ def _is_row(line: str) -> bool:
 
 
 def _rows(text: str, lines: list[Span]) -> Iterator[TextBlock]:
-    first = lines[0].of(text)
-    ruled = len(lines) > 1 and _TABLE_RULE.fullmatch(lines[1].of(text))
-    header = first if ruled or not re.search(r"\d", first) else ""
-    for line in lines:
-        row = line.of(text)
-        start = line.end - len(row.lstrip("| "))
-        cells = Span(start, start + len(row.strip("| ")))
-        yield TextBlock("row", cells, "" if line is lines[0] else header.strip("| "))
+    return (TextBlock("row", within_bars(text, line)) for line in lines)
+
+
+def within_bars(text: str, row: Span) -> Span:
+    written = row.of(text)
+    start = row.end - len(written.lstrip("| "))
+    return Span(start, start + len(written.strip("| ")))
 
 
 def _unwrapped(text: str, lines: list[Span]) -> Iterator[TextBlock]:
@@ -112,7 +112,10 @@ def _unwrapped(text: str, lines: list[Span]) -> Iterator[TextBlock]:
             if block:
                 yield block
             start = line.start + (bullet.end() if bullet else 0)
-            block = TextBlock("item" if bullet else "prose", Span(start, line.end))
+            before = text[max(0, line.start - _DEEPEST_INDENT) : line.start]
+            block = TextBlock(
+                "item" if bullet else "prose", Span(start, line.end), len(before) - len(before.rstrip(" "))
+            )
         previous = words
     if block:
         yield block
@@ -125,7 +128,7 @@ def _runs_on(line: str, following: str, wrapped: bool) -> bool:
     if line.endswith(",") or (last_word in STOP_WORDS and len(line) > 25):
         return True
     if following[0].islower():
-        in_a_menu = len(line) <= 25 and not re.search(r"[.,!?]", following)
+        in_a_menu = len(line) <= 25 and set(following).isdisjoint(".,!?")
         return not (in_a_menu or line.endswith((".", "!", "?")) or following.startswith("http"))
     is_title = all(word[0].isupper() for word in line.split() if len(word) > 4)
     return wrapped and not is_title

@@ -2,108 +2,67 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from app.sources.source import Passage, Source
-from app.sources.structure.blocks import blocks
+from app.sources.source import Source
+from app.sources.structure.blocks import TextBlock, blocks
 from app.text.sentences import Span, sentence_spans, trimmed
-from app.text.words import STOP_WORDS
 
 MAX_PASSAGE_CHARACTERS = 600
 
 # The first of four dots is a full stop. Dots between digits are a range.
-_GAP = re.compile(
-    r"(?P<ellipsis>[\[(](?:\.\.\.|…)[\])]|(?!(?<=\d)\.\.\.\d)\.\.\.(?!\.)|…+|(?<= )\. \. \.)| [·•;] "
-)
-_FINISHED = re.compile(r"""[.!?。！？؟।]["'”’»」』)\]]{0,3}$""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?i:approx|ca|est|figs?|vols?|pp?|nos?|incl|vs?|cf|e\.g|i\.e|feat|ft)|\bc"
-    r"|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Gen|Lt|Col|Sgt|Capt|Gov|Sen|Rep|Rev))\.$"
-)
+_ELLIPSIS = re.compile(r"[\[(](?:\.\.\.|…)[\])]|(?!(?<=\d)\.\.\.\d)\.\.\.(?!\.)|…+|(?<= )\. \. \.")
+_GAP = re.compile(rf"{_ELLIPSIS.pattern}| [·•;] ")
+_LIST_NUMBER = re.compile(r"\d\d?[.)]")
 _PLACES_TO_CUT = [
     re.compile(place) for place in (r"[a-z]{2}[.!?][\"”)]? ", r"\n|[;:] |；", r", |[，、]", " ")
 ]
-_LOWER_CASE_SUBJECT = re.compile(
-    r"(?!(?:and|but|or|that|which|who|it|he|she|there|this)\b)[\w-]+(?:[._]\w[\w.()]* [a-z]| is (?:an?|the) )"
-)
-_LOWER_CASE_IN_TITLES = re.compile(r"an?|and|at|by|for|in|of|on|the|to|de|del|la|van|von|vs?\.?|etc\.")
-_OPENING_WORDS = {word.capitalize() for word in STOP_WORDS} - {"I", "May", "Will"}
-_LONGEST_HEADING = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, a table's row or some lines of code. It never crosses an ellipsis."""
+
+    source: Source
+    start: int
+    end: int
+    block: TextBlock
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
 
 
 def passages(source: Source) -> list[Passage]:
     text = source.text
-    found: list[Passage] = []
-    heading = previous = ""
-    for block in blocks(text):
-        entry = block.span.start if block.kind in ("item", "code") else None
-        if block.kind in ("row", "code"):
-            context = (block.header or heading)[:MAX_PASSAGE_CHARACTERS]
-            parts = [block.span] if block.kind == "code" else _between_ellipses(text, block.span)
-            spans = [
-                span for part in parts for span in _short_enough(text, part) if _has_words(span.of(text))
-            ]
-            found += [
-                Passage(source, *span, context, fragment=True, code=block.kind == "code", entry=entry)
-                for span in spans
-            ]
-            previous = ""
-            continue
-        if block.kind == "item":
-            previous = ""
-        for stretch, cut_before, cut_after in _stretches(text, block.span):
-            if stretch.start > block.span.start:
-                previous = ""  # what stood before the gap may be about something else
-            for span, whole in _sentences(text, stretch, cut_before, cut_after):
-                found.append(Passage(source, *span, previous or heading, fragment=not whole, entry=entry))
-                previous = span.of(text)
-        if block.kind == "prose" and previous and _introduces(block.span.of(text)):
-            heading, previous = previous, ""
-    return found
+    return [
+        Passage(source, *span, block)
+        for block in blocks(text)
+        for piece in _pieces(text, block)
+        for span in _short_enough(text, piece)
+        if any(map(str.isalnum, span.of(text))) and not _LIST_NUMBER.fullmatch(text, *span)
+    ]
 
 
-def _introduces(paragraph: str) -> bool:
-    """A heading, or the words that lead in to a list."""
-    if paragraph.endswith(":"):
-        return True
-    return len(paragraph) <= _LONGEST_HEADING and not _FINISHED.search(paragraph)
+def _pieces(text: str, block: TextBlock) -> Iterator[Span]:
+    if block.kind == "code":
+        yield block.span
+    elif block.kind == "row":
+        yield from _between(_ELLIPSIS, text, block.span)
+    else:
+        for stretch in _between(_GAP, text, block.span):
+            yield from _sentences(text, stretch)
 
 
-def _between_ellipses(text: str, row: Span) -> Iterator[Span]:
-    start = row.start
-    for gap in _GAP.finditer(text, *row):
-        if gap["ellipsis"]:
-            yield trimmed(text, start, gap.start())
-            start = gap.end()
-    yield trimmed(text, start, row.end)
+def _between(gaps: re.Pattern[str], text: str, span: Span) -> Iterator[Span]:
+    start = span.start
+    for gap in gaps.finditer(text, *span):
+        yield trimmed(text, start, gap.start())
+        start = gap.end()
+    yield trimmed(text, start, span.end)
 
 
-def _stretches(text: str, block: Span) -> Iterator[tuple[Span, bool, bool]]:
-    """What lies between ellipses and list separators, and whether words may be missing at either end."""
-    start, cut_before = block.start, False
-    for gap in _GAP.finditer(text, *block):
-        stretch = trimmed(text, start, gap.start())
-        yield stretch, cut_before, bool(gap["ellipsis"])
-        finished = _FINISHED.search(stretch.of(text)[-4:])
-        start, cut_before = gap.end(), bool(gap["ellipsis"]) and not finished
-    yield trimmed(text, start, block.end), cut_before, False
-
-
-def _sentences(text: str, stretch: Span, cut_before: bool, cut_after: bool) -> Iterator[tuple[Span, bool]]:
-    for sentence in _sentence_spans(text, stretch):
-        # A capital after an ellipsis may be a name in mid-sentence; "The" or "In" is a real start.
-        opening = sentence.of(text)[:20].partition(" ")[0]
-        starts = not (cut_before and sentence.start == stretch.start) or opening in _OPENING_WORDS
-        for span in _short_enough(text, sentence):
-            words = span.of(text)
-            ends = bool(_FINISHED.search(words[-4:]))
-            if cut_after and span.end == stretch.end and re.search(r"\b[A-Z]\.$", words[-3:]):
-                ends = False
-            if _has_words(words) and not re.fullmatch(r"\d\d?[.)]", words):
-                yield span, starts and ends and _reads_as_sentence(words)
-            starts = ends
-
-
-def _sentence_spans(text: str, stretch: Span) -> list[Span]:
+def _sentences(text: str, stretch: Span) -> list[Span]:
     piece = stretch.of(text)
     spans: list[Span] = []
     for start, end in sentence_spans(piece.replace("\n", " ")):
@@ -114,14 +73,10 @@ def _sentence_spans(text: str, stretch: Span) -> list[Span]:
 
 
 def _is_false_break(text: str, end: int, start: int) -> bool:
-    before, after = text[max(0, end - 12) : end], text[start : start + 2]
-    if before[-1].isalnum() or before[-1] == ",":  # the edge of a window
-        return True
+    before, after = text[max(0, end - 3) : end], text[start : start + 2]
     if end == start and before.endswith("."):  # "ASP.NET", but not "at school.The next"
-        return not (after.istitle() and after[-1] != "." and before[-3:].islower())
-    return bool(_ABBREVIATION.search(before)) and not (
-        before.lower().endswith(("no.", "ft.")) and after.isalpha()
-    )
+        return not (after.istitle() and after[-1] != "." and before.islower())
+    return before[-1].isalnum() or before[-1] == ","  # the edge of a window
 
 
 def _short_enough(text: str, span: Span) -> Iterator[Span]:
@@ -133,19 +88,3 @@ def _short_enough(text: str, span: Span) -> Iterator[Span]:
         yield trimmed(text, start, cut)
         start = cut
     yield trimmed(text, start, end)
-
-
-def _has_words(text: str) -> bool:
-    return any(character.isalnum() for character in text)
-
-
-def _reads_as_sentence(text: str) -> bool:
-    """False for the tail of a sentence, and for a label or a title that merely ends in a full stop."""
-    first, *others = text.split()
-    if first[0] in ",;:)]." or " | " in text:
-        return False
-    if first.islower() and first[0].isalpha() and not _LOWER_CASE_SUBJECT.match(text):
-        return False
-    if text.upper() == text.lower() or text[-1] in "。！？؟।」』":  # a script without capitals
-        return any(character.isalpha() for character in text)
-    return any(word[0].islower() and not _LOWER_CASE_IN_TITLES.fullmatch(word) for word in others)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from app.sources.cleaning.characters import visible
-from app.sources.structure.tables import WORDED, as_words
+from app.sources.structure.tables import WORDED, TableRow, TextTable, as_words, cells
 from app.text.sentences import Span, sentence_spans
 
 _TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[{}\[\]]|[-+.\w]+')
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[^u]")
+_COLUMN_KEYS = ("columns", "headers", "header")  # as pandas and SQL tools name a table's columns
 _WORDS = {"true": "yes", "false": "no", "null": "unknown"}
 _LONGEST_LABEL = 60
 _LONGEST_VALUE = 200  # a longer string is prose, and is read sentence by sentence
@@ -30,11 +31,14 @@ class _Container:
     start: int
     name: str
     is_array: bool
+    first: int  # the place of its first field among all
     names: list[str] = field(
         default_factory=list
     )  # what names it: a code, if it has one, and its first words
     named: bool = False
     items: list[tuple[Span, str]] = field(default_factory=list)  # an array's scalars
+    strings: int = 0  # how many of these are strings
+    columns: list[str] = field(default_factory=list)  # the names of the cells of the arrays within it
 
 
 def is_json(text: str) -> bool:
@@ -47,7 +51,8 @@ def is_json(text: str) -> bool:
     return True
 
 
-def fields(text: str) -> Iterator[Field]:
+def fields(text: str) -> list[Field]:
+    found: list[Field] = []
     path: list[_Container] = []
     key: re.Match[str] | None = None
     for token in _TOKEN.finditer(text):
@@ -57,11 +62,18 @@ def fields(text: str) -> Iterator[Field]:
         name = as_words(_decoded(key["string"][1:-1])) if key else ""
         start, key = (key or token).start(), None
         if token[0] in "{[":
-            path.append(_Container(start, name, token[0] == "["))
-        elif token[0] in "}]":
-            yield from _listed(path.pop(), token, path)
+            columns = path[-1].columns if path and not path[-1].is_array else []
+            path.append(_Container(start, name, token[0] == "[", len(found), columns=columns))
+        elif token[0] == "]":
+            found += _array(path.pop(), token, path)
+        elif token[0] == "}":
+            closed = path.pop()
+            is_one_of_many = path[-1].is_array if path else token.end() - closed.start < len(text)
+            if is_one_of_many and closed.named and len(closed.names) == 1:
+                _name_earlier_fields(closed, found)
         elif path:
-            yield from _scalar(token, start, name, path)
+            found += _scalar(token, start, name, path)
+    return found
 
 
 def _scalar(token: re.Match[str], start: int, name: str, path: list[_Container]) -> Iterator[Field]:
@@ -73,6 +85,7 @@ def _scalar(token: re.Match[str], start: int, name: str, path: list[_Container])
             yield Field(Span(place + span.start, place + span.end), (*labels, name), words, words, place)
     elif parent.is_array:
         parent.items.append((Span(*token.span()), _decoded(raw)))
+        parent.strings += bool(token["string"])
     else:
         value = _decoded(raw)
         yield Field(Span(start, token.end()), labels, f"{name}: {value}", value, parent.start)
@@ -81,18 +94,31 @@ def _scalar(token: re.Match[str], start: int, name: str, path: list[_Container])
             parent.names += [f"{name}: {value}"] if parent.named or not parent.names else []
 
 
-def _listed(closed: _Container, end: re.Match[str], path: list[_Container]) -> Iterator[Field]:
-    """A short array of scalars is one field."""
-    record = path[-1].start if path else 0
-    if closed.is_array and end.end() - closed.start <= _LONGEST_VALUE:
-        if closed.items or not end.string[closed.start : end.start()].rpartition("[")[2].strip():
-            value = ", ".join(item for _, item in closed.items) or "none"
-            yield Field(
-                Span(closed.start, end.end()), _labels(path), f"{closed.name}: {value}", value, record
-            )
-    else:
-        for span, item in closed.items:
-            yield Field(span, (*_labels(path), closed.name), item, item, span.start)
+def _name_earlier_fields(record: _Container, found: list[Field]) -> None:
+    """Gives the record's name to the fields before it, as where keys are sorted."""
+    for place in range(record.first, len(found)):
+        if found[place].text == record.names[-1]:
+            return
+        found[place] = found[place]._replace(labels=(*found[place].labels, record.names[-1]))
+
+
+def _array(closed: _Container, end: re.Match[str], path: list[_Container]) -> Iterator[Field]:
+    """Yields a row's cells under their columns, a short array of scalars as one field, or else each item."""
+    values, span = [item for _, item in closed.items], Span(closed.start, end.end())
+    parent = path[-1] if path else closed
+    if parent.is_array and values and len(values) == len(parent.columns):
+        table = TextTable(span, TableRow(span, parent.columns), [TableRow(span, values)])
+        for cell in cells(table, ""):
+            yield Field(span, _labels(path) + cell.labels, cell.text, cell.value, span.start)
+        return
+    if closed.strings == len(values) > 1 and closed.name in _COLUMN_KEYS:
+        parent.columns = values
+    if span.end - span.start > _LONGEST_VALUE:
+        for place, item in closed.items:
+            yield Field(place, (*_labels(path), closed.name), item, item, place.start)
+    elif values or not end.string[closed.start : end.start()].rpartition("[")[2].strip():
+        value = ", ".join(values) or "none"
+        yield Field(span, _labels(path), f"{closed.name}: {value}".removeprefix(": "), value, parent.start)
 
 
 def _labels(path: list[_Container]) -> tuple[str, ...]:

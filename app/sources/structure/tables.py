@@ -2,12 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from statistics import mode
 from typing import NamedTuple
 
 from app.sources.cleaning.markdown import FENCED_CODE
+from app.sources.structure.blocks import within_bars
 from app.text.sentences import Span, trimmed
 from app.text.words import terms
 
@@ -17,6 +19,8 @@ _RULE = re.compile(r"[-|: \t]*-[-|: \t]*")
 _PIPE = re.compile(r"(?<!\\)\|")
 _TICKS = dict.fromkeys("✓✔✅☑", "yes") | dict.fromkeys("✗✘✕❌", "no") | dict.fromkeys("—–-", "none")
 _MOST_TITLE_ROWS = 4
+_LONGEST_KEY = 60
+_KEY_COLUMNS = 5
 _SCALES = {"thousand": "thousand|000|k", "million": "million|mn|m", "billion": "billion|bn"}
 _SCALE_NAMES = "|".join(f"(?P<{name}>{written})" for name, written in _SCALES.items())
 # "in millions", "USD thousands", "(£m)", "$'000"; never an amount such as "$5 million"
@@ -62,7 +66,8 @@ def cells(table: TextTable, caption: str) -> Iterator[Cell]:
     columns = [as_words(name) for name in table.header.cells] if table.header else []
     section: tuple[str, ...] = ()
     notes = [caption, *columns[:1]]
-    for row in table.rows:
+    named = [_keys(row) for row in table.rows]
+    for row, keys, further in zip(table.rows, named, _further_keys(table.rows, named), strict=True):
         filled = [(place, cell) for place, cell in enumerate(row.cells) if cell]
         names = columns + [""] * (len(row.cells) - len(columns))
         if len({cell for _, cell in filled}) == 1 and (len(row.cells) > 2 or _SCALE.search(filled[0][1])):
@@ -70,9 +75,6 @@ def cells(table: TextTable, caption: str) -> Iterator[Cell]:
             notes += section if _SCALE.search(section[0]) else ()
             yield Cell(row, (), section[0], section[0])
             continue
-        # A number or a code seldom names a row by itself, so the first words join it.
-        worded = [(place, cell) for place, cell in filled[:3] if WORDED.search(cell)]
-        keys = dict(filled[:1] + [each for each in worded[:1] if len(filled) > 2 and len(each[1]) < 60])
         label = ", ".join(f"{names[place]} {cell}".strip() for place, cell in keys.items())
         for place, cell in filled:
             if place not in keys:
@@ -80,8 +82,37 @@ def cells(table: TextTable, caption: str) -> Iterator[Cell]:
                 yield Cell(
                     row, (*section, label), f"{names[place]}: {value}" if names[place] else value, cell
                 )
+                label += f", {names[place]} {cell}" * (place in further)
         if len(filled) == len(keys) > 0:
             yield Cell(row, section, label, label)
+
+
+def _keys(row: TableRow) -> dict[int, str]:
+    """Returns the cells that name the row, by column."""
+    filled = [(place, cell) for place, cell in enumerate(row.cells) if cell]
+    # A number or a code seldom names a row by itself, so the first words join it.
+    worded = [(place, cell) for place, cell in filled[:3] if WORDED.search(cell)]
+    return dict(filled[:1] + [each for each in worded[:1] if len(filled) > 2 and len(each[1]) < _LONGEST_KEY])
+
+
+def _further_keys(rows: list[TableRow], keys: list[dict[int, str]]) -> list[list[int]]:
+    """Returns the columns that tell each row from others of its name, such as a product's region."""
+    further: list[list[int]] = [[] for _ in rows]
+    names = [tuple(each.values()) for each in keys]
+    for column in range(1, _KEY_COLUMNS):
+        values = ["".join(row.cells[column : column + 1]) for row in rows]
+        variety = Counter(name for name, _ in set(zip(names, values, strict=True)))
+        for place, value in enumerate(values):
+            if variety[names[place]] > 1 and _is_category(value):
+                further[place].append(column)
+                names[place] += (value,)
+    return further
+
+
+def _is_category(cell: str) -> bool:
+    """True for a few words, a code or a year, and false for an amount."""
+    is_year = len(cell) == 4 and cell.isdigit() and cell.startswith(("19", "20"))
+    return is_year or (cell[:1].isalpha() and len(cell) < _LONGEST_KEY)
 
 
 def split_row(line: str) -> list[str]:
@@ -113,18 +144,12 @@ def _pipe_tables(text: str, lines: list[Span]) -> Iterator[TextTable]:
         if not piped or len(spans) < 2:
             continue
         ruled = _RULE.fullmatch(spans[1].of(text))
-        rows = [_pipe_row(text, span) for span in spans if not _RULE.fullmatch(span.of(text))]
+        written = (span for span in spans if not _RULE.fullmatch(span.of(text)))
+        rows = [TableRow(within_bars(text, span), split_row(span.of(text))) for span in written]
         if rows and (ruled or len({len(row.cells) for row in rows}) == 1):
             headed = ruled or (len(rows[0].cells) > 2 and not re.search(r"\d", rows[0].span.of(text)))
             span = Span(spans[0].start, spans[-1].end)
             yield TextTable(span, rows[0], rows[1:]) if headed else TextTable(span, None, rows)
-
-
-def _pipe_row(text: str, line: Span) -> TableRow:
-    written = line.of(text)
-    start = line.end - len(written.lstrip("| "))
-    span = Span(start, start + len(written.strip("| ")))
-    return TableRow(span, split_row(written))
 
 
 def _delimited(text: str, lines: list[Span]) -> list[TextTable]:

@@ -46,6 +46,14 @@ from app.sources.cleaning.text import clean_text
             'It is old, grey, and long. It\'s "the Arch".',
         ),
         ("\ufeffRed\x1b[31m\x00 and\xa0gre\u200ben\ud800.\r\nBlue.", "Red and green.\nBlue."),
+        ("---\ntitle: Fares\nyear: 2027\n---\nThey are low.", "title: Fares\n\nyear: 2027\n\nThey are low."),
+        ("> Returns are\n> free.\n>\n> Ask us.", "Returns are\nfree.\n\nAsk us."),
+        ("See [the terms][t] and a[i][j].\n\n[t]: https://a.example/terms", "See the terms and a[i][j]."),
+        ("It costs ~~$9~~ $7, or ~5 ~ 6 euros.", "It costs $7, or ~5 ~ 6 euros."),
+        (
+            "| a | b |\n|---|---|\n| x<br>y | 1 |\n\nOne<br>Two",
+            "| a | b |\n|---|---|\n| x y | 1 |\n\nOne\nTwo",
+        ),
         ("橋は開通した[3]。", "橋は開通した。"),
     ],
 )

@@ -259,3 +259,20 @@ def test_a_costly_file_is_stopped_and_the_next_is_read(settings, limit, value):
     costly = zipped({"word/document.xml": start + "<w:p/>" * 5_000_000 + "</w:body></w:document>"})
     [detail] = causes(settings, file("long.docx", costly), **{f"max_file_{limit}": value})
     assert f"SYNTHESIS_MAX_FILE_{limit.upper()}" in detail
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", 'item,size\nPipe,4\nRod,"3 m\nBar,9\n', "quotation mark in the row on line 3"),
+        ("a.csv", "name,city\nAna,Oslo\nBo,Rome, Italy\nCy,Bern\n", "more cells on line 3"),
+        ("a.json", '{"plan": "Team", "seats": [1, 2', "not a whole JSON"),
+        ("a.csv", 'Sizes\nExported,today\n\nitem,size,note\nPipe,5" wide,\n', None),
+        ("a.json", '/* Plans */ {"url": "https://a.example", // ours\n "seats": [1,],}', None),
+    ],
+)
+def test_a_file_that_may_be_misread_says_why(name, text, cause):
+    warnings = read_file(name, text.encode(), ROOMY).warnings
+    assert [(code, cause in detail) for code, detail in warnings] == [("file_partly_read", True)] * bool(
+        cause
+    )

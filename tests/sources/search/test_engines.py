@@ -210,7 +210,7 @@ def test_a_page_is_reduced_to_its_main_text(read):
     found = passages(source)
     assert (source.title, source.published_at) == ("Pier & café", date(2020, 3, 4))
     assert source.text.startswith(f"# North pier\n\n{story.strip()}\n\nIt opened in 1932.\n")
-    assert (found[-1].text, found[-1].context) == ("North | 310", "Pier | Metres")
+    assert [row.text for row in found[-2:]] == ["Pier | Metres", "North | 310"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ def cut(text):
 
 
 def shown(text):
-    return ["~" * passage.fragment + passage.text for passage in cut(text)]
+    return [passage.text for passage in cut(text)]
 
 
 @pytest.mark.parametrize(
@@ -35,51 +35,41 @@ def test_a_sentence_stays_whole(sentence):
     [
         (
             "It opened in ... was shut. It is old. The toll ...",
-            ["~It opened in", "~was shut.", "It is old.", "~The toll"],
+            ["It opened in", "was shut.", "It is old.", "The toll"],
         ),
-        ("... Danish crews built it. ... Work ended late.", ["~Danish crews built it.", "Work ended late."]),
+        ("... Danish crews built it. ... Work ended late.", ["Danish crews built it.", "Work ended late."]),
         (
             "Tolls … The toll is low.... It was [...] high.",
-            ["~Tolls", "The toll is low.", "~It was", "~high."],
+            ["Tolls", "The toll is low.", "It was", "high."],
         ),
-        ("It was made in the U.S. ...", ["~It was made in the U.S."]),
-        ("Piers · North Pier ; South Pier · 1932", ["~Piers", "~North Pier", "~South Pier", "~1932"]),
-        ("Home\nAbout Us\nKey Points.\nIt is old.", ["~Home", "~About Us", "~Key Points.", "It is old."]),
-        ("Mara Holt Mara Jane Holt was an engineer.", ["~Mara Holt", "Mara Jane Holt was an engineer."]),
+        ("It was made in the U.S. ...", ["It was made in the U.S."]),
+        ("Piers · North Pier ; South Pier · 1932", ["Piers", "North Pier", "South Pier", "1932"]),
+        ("Home\nAbout Us\nKey Points.\nIt is old.", ["Home", "About Us", "Key Points.", "It is old."]),
+        ("Mara Holt Mara Jane Holt was an engineer.", ["Mara Holt", "Mara Jane Holt was an engineer."]),
         ("Boats left the port.They came back.", ["Boats left the port.", "They came back."]),
-        ("```py\nx = a.b. C = 1\nprint(x...)\n```", ["~x = a.b. C = 1\nprint(x...)"]),
+        ("```py\nx = a.b. C = 1\nprint(x...)\n```", ["x = a.b. C = 1\nprint(x...)"]),
     ],
 )
-def test_fragments_are_told_from_sentences(text, expected):
+def test_where_passages_end(text, expected):
     assert shown(text) == expected
 
 
-def test_context_is_the_previous_sentence_or_else_the_heading():
-    found = cut("Mara Holt\n\nShe was an engineer. She built piers. ... He left early.")
-    assert [passage.context for passage in found] == ["", "Mara Holt", "She was an engineer.", "Mara Holt"]
-
-
-def test_list_items_carry_their_lead_in():
-    found = cut("The port has two piers:\n- North Pier\n2. South Pier")
-    assert [(item.text, item.context) for item in found[1:]] == [
-        ("North Pier", "The port has two piers:"),
-        ("South Pier", "The port has two piers:"),
+def test_a_passage_has_its_block_and_none_of_its_marks():
+    found = cut("## Piers\n\n- North\n  2. South\n\n| Pier | Built |\n|---|---|\n| St. Anne. | 1940 |")
+    assert [(passage.text, passage.block.kind, passage.block.depth) for passage in found] == [
+        ("Piers", "heading", 2),
+        ("North", "item", 0),
+        ("South", "item", 2),
+        ("Pier | Built", "row", 0),
+        ("St. Anne. | 1940", "row", 0),
     ]
 
 
-def test_rows_carry_their_header():
-    _, *rows = cut("| Pier | Built |\n|---|---|\n| North | 1932 |\n| St. Anne. | 1940 |")
-    assert [(row.text, row.context, row.fragment) for row in rows] == [
-        ("North | 1932", "Pier | Built", True),
-        ("St. Anne. | 1940", "Pier | Built", True),
-    ]
-
-
-def test_a_run_on_stretch_is_cut_between_words_into_fragments():
+def test_a_run_on_stretch_is_cut_between_words():
     text = "Boats and " * 300 + "more."
     found = cut(text)
     assert " ".join(passage.text for passage in found) == text
-    assert all(passage.fragment and len(passage.text) <= MAX_PASSAGE_CHARACTERS for passage in found)
+    assert all(len(passage.text) <= MAX_PASSAGE_CHARACTERS for passage in found)
 
 
 PIECES = [
@@ -123,6 +113,6 @@ def test_a_dump_of_short_lines_is_read_a_few_at_a_time():
     first, *middle, last = shown(
         "\n".join(["The berths of the port are listed below.", *lines, "That is all."])
     )
-    assert "\n".join(passage[1:] for passage in middle).split("\n") == lines
+    assert "\n".join(middle).split("\n") == lines
     assert (first[:10], last, len(middle) < 400) == ("The berths", "That is all.", True)
     assert len(cut("\n".join(lines[:900]))) == 900

@@ -1,0 +1,142 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.sources.source import Source
+from app.sources.units import units
+
+
+def said(text, title=None):
+    return [unit.statement for unit in units(Source("1", text, title=title)) if unit.kind != "heading"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "# Port\n\n## Fees\n\nThey are low. Pay here.\n\n## Hours\n\nIt never shuts.",
+            ["Port. Fees. They are low.", "Port. Fees. Pay here.", "Port. Hours. It never shuts."],
+        ),
+        (
+            "Bring these:\n- Food\n  - Bread\n- Water",
+            ["Bring these:", "Bring these. Food", "Bring these. Food. Bread", "Bring these. Water"],
+        ),
+        ("Ana: I agree. It is late.", ["Ana: I agree.", "Ana. It is late."]),
+        ("# Setup\n\n```sh\nmake all. Done\n```", ["Setup. make all. Done"]),
+    ],
+)
+def test_a_sentence_keeps_what_stands_above_it(text, expected):
+    assert said(text) == expected
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Plan | seat_price |\n|---|--:|\n| Team | $1,200 |\n| Solo | — |",
+        "Plan | seat_price\n--- | ---\nTeam | $1,200\nSolo | —",
+        'Plan,seat_price\nTeam,"$1,200"\nSolo,—',
+        "Plan;seat_price\nTeam;$1,200\nSolo;—",
+        "Plan\tseat price\nTeam\t$1,200\nSolo\t—",
+        '{"columns": ["Plan", "seat_price"], "rows": [["Team", "$1,200"], ["Solo", "—"]]}',
+    ],
+)
+def test_a_cell_keeps_its_row_and_column(table):
+    cells = [statement.replace("rows. ", "") for statement in said(table, "Prices")[-2:]]
+    assert cells == ["Prices. Plan Team. seat price: $1,200", "Prices. Plan Solo. seat price: none"]
+
+
+def test_a_captions_scale_holds_for_amounts_alone():
+    text = "In millions.\n\n| | 2024 |\n|---|---|\n| Sales | $612 |\n| Per share | $2 |\n| Tax | 4% |"
+    assert said(text)[1:] == ["Sales. 2024: $612 million", "Per share. 2024: $2", "Tax. 2024: 4%"]
+
+
+def test_rows_of_one_name_are_told_apart():
+    text = "month,plan,region,sales\nJune,Team,North,5\nJune,Team,South,7\nJuly,Team,North,9"
+    assert [statement for statement in said(text) if "sales" in statement] == [
+        "month June, region North. sales: 5",
+        "month June, region South. sales: 7",
+        "month July. sales: 9",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (
+            {"name": "Anna", "isActive": True, "tags": []},
+            ["name: Anna. is Active: yes", "name: Anna. tags: none"],
+        ),
+        ({"pier": {"berths": [1, 2], "depth_m": None}}, ["pier. berths: 1, 2", "pier. depth m: unknown"]),
+        (
+            [{"age": 31, "name": "Anna"}, {"age": 45, "name": "Boris"}],
+            ["name: Anna. age: 31", "name: Boris. age: 45"],
+        ),
+    ],
+)
+def test_a_field_keeps_its_path_and_its_records_name(value, expected):
+    assert set(expected) <= set(said(json.dumps(value)))
+
+
+PIECES = [
+    "# ",
+    "- ",
+    "1. ",
+    "  ",
+    " ",
+    "\n",
+    "\n\n",
+    "|",
+    "---",
+    ",",
+    ";",
+    "\t",
+    '"',
+    "```",
+    ":",
+    ". ",
+    "Pier",
+    "橋😀",
+    "12",
+]
+words = st.text('abc é😀,"|\\', min_size=1, max_size=8).filter(str.strip)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | words,
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.dictionaries(words | st.just("columns"), inner, max_size=4)
+    ),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_quotes_lie_in_the_text_and_prose_is_quoted_word_for_word(text):
+    for unit in units(Source("1", text)):
+        assert 0 <= unit.start < unit.end <= len(text)
+        if unit.kind != "field":
+            assert unit.text.split() == unit.quote.split()
+
+
+@settings(max_examples=200)
+@given(st.lists(values, max_size=4), st.booleans(), st.sampled_from([None, 2]))
+def test_a_fields_quote_is_a_whole_piece_of_its_json(value, escaped, indent):
+    for unit in units(Source("1", json.dumps(value, ensure_ascii=escaped, indent=indent))):
+        try:
+            json.loads(unit.quote)
+        except ValueError:
+            assert len(json.loads(f"{{{unit.quote}}}")) == 1
+
+
+@given(st.lists(st.tuples(words, st.integers()), min_size=1, max_size=6), st.sampled_from(",;\t"))
+def test_a_cells_quote_is_its_row(rows, delimiter):
+    rows = [(f"Pier {name}".strip(), str(length)) for name, length in rows if "|" not in name] or [
+        ("Pier", "1")
+    ]
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows([("name", "length"), *rows])
+    _, *cells = units(Source("1", file.getvalue().strip()))
+    assert [tuple(*csv.reader([cell.quote], delimiter=delimiter)) for cell in cells] == rows
+    assert [cell.value for cell in cells] == [length for _, length in rows]
