@@ -12,7 +12,7 @@ from app.judges.encoder import Floats, Tokens
 from app.text.figures import Figure, is_stated, same_kind
 from app.text.terms import Term, placed_terms
 
-_DECAY = 0.7  # of a term's say about another, for each term between them
+DECAY = 0.7  # of a term's say about another, for each term between them
 
 
 class TermFeatures(NamedTuple):
@@ -84,7 +84,7 @@ def term_features(premise: Premise) -> list[TermFeatures]:
     their_figures = [term.figure for term in theirs if term.figure]
     matches = np.array([[_matches(ours, other) for other in theirs] for ours in terms], dtype=np.float32)
     matches = matches.reshape(len(terms), len(theirs))
-    everywhere, nearby = _attention(candidates.weights, 1), _attention(candidates.weights, _DECAY)
+    everywhere, nearby = _attention(candidates.weights, 1), _attention(candidates.weights, DECAY)
     fit, local_fit = everywhere @ candidates.implied, nearby @ candidates.implied
     closeness = nearby @ _spread(matches)
     rows = []
@@ -120,23 +120,6 @@ def term_features(premise: Premise) -> list[TermFeatures]:
     return rows
 
 
-def unit_for_place(premise: Premise, rows: Sequence[int]) -> int:
-    """The column of the unit that fits the claim best without these terms: what stands in their place."""
-    candidates = premise.candidates
-    weights = candidates.weights.copy()
-    weights[list(rows)] = 0
-    distances = abs(np.arange(len(weights))[:, None] - np.array(rows)).min(axis=1, initial=len(weights))
-    weights *= 1 + 2 * _DECAY**distances
-    fit = (
-        weights @ candidates.implied / (weights.sum() + 1e-6)
-        + 0.2 * candidates.similarity
-        + 0.1 * candidates.topic
-    )
-    fit -= 0.1 * candidates.stated[list(rows)].max(axis=0, initial=0)
-    fit -= 0.2 * np.array([unit.kind == "heading" for unit in candidates.units])
-    return int(fit.argmax())
-
-
 def _matches(ours: Term, theirs: Term) -> bool:
     if ours.figure and theirs.figure:
         return is_stated(ours.figure, [theirs.figure], loosely=True)
@@ -158,7 +141,7 @@ def _attention(weights: Floats, decay: float) -> Floats:
 def _spread(matches: Floats) -> Floats:
     """For each of the claim's terms and each place in the premise, how near the term stands to the place."""
     places = np.arange(matches.shape[1])
-    nearness = _DECAY ** (abs(places[:, None] - places) - 1.0) * (1 - np.eye(len(places)))
+    nearness = DECAY ** (abs(places[:, None] - places) - 1.0) * (1 - np.eye(len(places)))
     spread: Floats = (matches[:, :, None] * nearness).max(axis=1, initial=0)
     return spread
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from app.grounding import guards
 from app.grounding.checker import Finding, Quote
-from app.grounding.features import unit_for_place
-from app.grounding.premise import Premise
+from app.grounding.features import DECAY
+from app.grounding.index import Index
+from app.grounding.premise import Candidates, Premise
 from app.grounding.schemas import Basis
 from app.grounding.scoring import Scores
 from app.sources.source import Source
 from app.sources.units import Unit
+from app.text.figures import Figure, is_stated, same_kind
 from app.text.sentences import Span, trimmed
 from app.text.terms import Term, keys_of
 
@@ -61,16 +63,8 @@ def judged(premise: Premise, scores: Scores, threshold: float | None, sources: S
         return Judged(premise, Finding(claim, "supported", basis, score, quotes=_evidence(premise)))
 
     spans = tuple(dict.fromkeys(absent)) or _with_whole_figures(_at_fault(claim, scores), candidates.terms)
-    words = " … ".join(span.of(claim) for span in spans[:3]).replace("`", "")
-    words = f"“{textwrap.shorten(words, 120, placeholder='…')}”" if words else "this"
-    rows = [
-        row
-        for row, term in enumerate(candidates.terms)
-        if any(term.start < end and start < term.end for start, end in spans[:1])
-    ]
-    nearest = candidates.units[
-        unit_for_place(premise, rows) if rows and not premise.across else premise.covering[0]
-    ]
+    words = _named(sorted(spans[:3]), claim)
+    nearest = _counterpart(premise.candidates, spans[0])
     if score >= scores.fails_below:
         reason = f"The sources do not clearly say {words}."
         if computed:
@@ -79,10 +73,40 @@ def judged(premise: Premise, scores: Scores, threshold: float | None, sources: S
         return Judged(premise, Finding(claim, "uncertain", "entailment", score, (), quotes, reason, spans))
     quotes = tuple(_quotes(nearest, claim))
     if scores.contradiction >= 0.5:
-        reason = f"Instead of {words}, the source says: {_said(nearest)}"
+        reason = f"Instead of {_named(spans[:1], claim)}, the source says: {_said(nearest)}"
         return Judged(premise, Finding(claim, "contradicted", "entailment", score, (), quotes, reason, spans))
     reason = f"The sources do not say {words}."
     return Judged(premise, Finding(claim, "unsupported", "entailment", score, (), (), reason, spans, quotes))
+
+
+def _named(spans: Sequence[Span], claim: str) -> str:
+    words = " … ".join(span.of(claim) for span in spans).replace("`", "")
+    return f"“{textwrap.shorten(words, 120, placeholder='…')}”" if words else "this"
+
+
+def _counterpart(candidates: Candidates, fault: Span) -> Unit:
+    """The unit that fits the rest of the claim best: it says what stands in place of the words at fault."""
+    terms = candidates.terms
+    rows = [row for row, term in enumerate(terms) if term.start < fault.end and fault.start < term.end]
+    weights = candidates.weights.copy()
+    weights[rows] = 0
+    distances = abs(np.arange(len(terms))[:, None] - np.array(rows)).min(axis=1, initial=len(terms))
+    weights *= 1 + 2 * DECAY**distances
+    wrong = [figure for row in rows if (figure := terms[row].figure)]
+    fit = (
+        weights @ candidates.implied / (weights.sum() + 1e-6) * (not candidates.across)
+        + 0.3 * candidates.similarity
+        + 0.3 * np.array([_has_rival(unit, wrong, candidates.index) for unit in candidates.units])
+        + 0.1 * candidates.topic
+        - 0.2 * np.array([unit.kind == "heading" for unit in candidates.units])
+    )
+    return candidates.units[int(fit.argmax())]
+
+
+def _has_rival(unit: Unit, wrong: Sequence[Figure], index: Index) -> bool:
+    """Whether it gives another figure of the same kind as one of these."""
+    theirs = index.content(unit.value or unit.text, index.languages[unit.source.id]).figures
+    return any(same_kind(ours, other) and not is_stated(ours, [other]) for ours in wrong for other in theirs)
 
 
 def _at_fault(claim: str, scores: Scores) -> tuple[Span, ...]:
