@@ -13,6 +13,7 @@ from app.sources.structure.records import fields, is_json
 from app.sources.structure.tables import TextTable, cells, tables
 from app.text.sentences import Span
 
+_SECTION_NUMBER = re.compile(r"(?:\A|\n\n)\d{1,2}[.)] +\Z")
 _RUN_IN_LABEL = re.compile(r"[^.:!?\n]{1,40}(?=: )")
 _HEADING = re.compile(r"""(?!.*: |.*[.!?。！？।;,…:]["”')]?$).{1,80}""")
 _LONGEST_LABEL = 200
@@ -102,6 +103,17 @@ def _is_heading(text: str, line: Span) -> bool:
     return not _HEADING.fullmatch(following) or following[0] in "-*•|1"
 
 
+def _is_numbered_section(parts: list[Passage]) -> bool:
+    """Whether it is a line such as "3. Hotels" after an empty one, with unindented text right under it."""
+    first, text = parts[0], parts[0].source.text
+    return bool(
+        len(parts) > 2
+        and text[first.end : parts[1].start] == "\n"
+        and _SECTION_NUMBER.search(text, max(0, first.start - 8), first.start)
+        and _HEADING.fullmatch(first.text)
+    )
+
+
 class _Outline:
     """The headings, lead-ins and list items that stand above the place being read."""
 
@@ -148,6 +160,8 @@ class _Outline:
             return [self._unit(Span(part.start, part.end), "code", span.start) for part in parts]
         if block.kind == "heading":
             return self._heading(span, block.depth)
+        if _is_numbered_section(parts):
+            return self._heading(Span(parts[0].start, parts[0].end), _UNMARKED) + self._sentences(parts[1:])
         if block.kind == "item":
             return self._item(parts, _ITEM + block.depth)
         if len(parts) == 1 and _is_heading(self._source.text, span):

@@ -155,6 +155,20 @@ def test_a_value_from_the_wrong_place_is_found_with_the_right_one(
     assert instead in f"{false.reason} {false.quotes[0].text}"
 
 
+def test_the_reason_gives_the_figure_that_stands_in_place_of_the_wrong_one(judges):
+    deals = "account,amount_usd,note\nFenwick Mills,84000,Signed on a long term after a pilot\nOrla Labs,9000,"
+    found = finding(judges, deals, "Fenwick Mills signed on a long term for $48,000 after a pilot.")
+
+    assert "84,000" in found.reason
+
+
+def test_a_numbered_section_is_quoted_by_the_sentence(judges):
+    policy = "1. Keys\nKeys are handed out at noon. A lost key costs €40.\n\n2. Pets\nDogs pay €5. Cats are free."
+    found = finding(judges, policy, "A lost key costs €60.")
+
+    assert found.reason == "Instead of “€60”, the source says: A lost key costs €40."
+
+
 def test_a_cell_is_quoted_with_its_row_and_header(judges):
     found = finding(judges, PLANS, "Crew allows 40 projects.")
 
@@ -220,8 +234,9 @@ def test_a_short_part_of_a_claim_may_come_from_a_second_source(judges):
     assert finding(judges, [first, "Kellex was founded in 1998."], claim).verdict != "supported"
 
 
-def test_sentences_beyond_the_budget_are_unchecked(run):
-    findings = run.local_checker([Source("1", BRIDGE)]).verify([Statement(BRIDGE)] * 1_001)
+def test_sentences_beyond_the_budget_are_unchecked(run, monkeypatch):
+    monkeypatch.setattr("app.grounding.local._MOST_SENTENCES", 40)
+    findings = run.local_checker([Source("1", BRIDGE)]).verify([Statement(BRIDGE)] * 41)
 
     assert [each.verdict for each in findings[-2:]] == ["supported", "unchecked"]
     assert [warning.code for warning in run.warnings] == ["budget_spent"]
