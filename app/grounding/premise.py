@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.grounding.antecedents import in_other_rows
 from app.grounding.hypotheses import Hypothesis
 from app.grounding.index import Content, Index
 from app.judges.encoder import Floats
@@ -100,7 +101,9 @@ class Candidates:
         # A unit that has half of the claim's words is in its language, whatever the rest of its source is in.
         self.across = set(index.languages.values()) != {language} and shared.max() <= self.weights.sum() / 2
         self.multilingual = (self.across or language != "en") and has_multilingual()
-        self.places = self._shortlist(np.add(shared, topic / 2), cited, judges)
+        places = self._shortlist(np.add(shared, topic / 2), cited, judges)
+        ruled_out = in_other_rows(hypothesis, [index.units[place] for place in places])
+        self.places = [place for place, out in zip(places, ruled_out, strict=True) if not out]
         self.units = [index.units[place] for place in self.places]
         self.sources = index.source_numbers[self.places]
         self.topic = topic[self.places]

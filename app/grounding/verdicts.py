@@ -92,15 +92,20 @@ def _counterpart(candidates: Candidates, fault: Span) -> Unit:
     weights[rows] = 0
     distances = abs(np.arange(len(terms))[:, None] - np.array(rows)).min(axis=1, initial=len(terms))
     weights *= 1 + 2 * DECAY**distances
-    wrong = [figure for row in rows if (figure := terms[row].figure)]
     fit = (
         weights @ candidates.implied / (weights.sum() + 1e-6) * (not candidates.across)
         + 0.3 * candidates.similarity
-        + 0.3 * np.array([_has_rival(unit, wrong, candidates.index) for unit in candidates.units])
         + 0.1 * candidates.topic
         - 0.2 * np.array([unit.kind == "heading" for unit in candidates.units])
     )
-    return candidates.units[int(fit.argmax())]
+    wrong = [figure for row in rows if (figure := terms[row].figure)]
+    rivals = np.array([_has_rival(unit, wrong, candidates.index) for unit in candidates.units])
+    best = int((fit + 0.3 * rivals).argmax())
+    unit = candidates.units[best]
+    if unit.kind == "field" and not re.search(r"\d", unit.value):  # any figure is in another cell
+        in_row = rivals & np.isin(candidates.places, candidates.index.beside(candidates.places[best]))
+        best = int(np.where(in_row, fit, -np.inf).argmax()) if in_row.any() else best
+    return candidates.units[best]
 
 
 def _has_rival(unit: Unit, wrong: Sequence[Figure], index: Index) -> bool:

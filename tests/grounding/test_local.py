@@ -156,14 +156,29 @@ def test_a_value_from_the_wrong_place_is_found_with_the_right_one(
 
 
 def test_the_reason_gives_the_figure_that_stands_in_place_of_the_wrong_one(judges):
-    deals = "account,amount_usd,note\nFenwick Mills,84000,Signed on a long term after a pilot\nOrla Labs,9000,"
+    deals = (
+        "account,amount_usd,note\nFenwick Mills,84000,Signed on a long term after a pilot\nOrla Labs,9000,"
+    )
     found = finding(judges, deals, "Fenwick Mills signed on a long term for $48,000 after a pilot.")
 
-    assert "84,000" in found.reason
+    assert "84000" in found.reason
+
+
+@pytest.mark.parametrize("between", [(), ("It is popular with agencies.",)])
+def test_a_pronoun_stands_for_the_row_that_was_named_before_it(judges, between):
+    rooms = "| Room | Price per night | Beds |\n|---|---|---|\n| Attic | €60 | 1 |\n| Garden | €95 | 2 |"
+    context = (*between, "I suggest the Garden room.")
+    false = finding(judges, rooms, "It costs €60 a night.", context=context)
+
+    assert finding(judges, rooms, "It costs €95 a night.", context=context).verdict == "supported"
+    assert (false.verdict, "€95" in false.reason) == ("contradicted", True)
+    assert finding(judges, rooms, "The Attic costs €60 a night.", context=context).verdict == "supported"
 
 
 def test_a_numbered_section_is_quoted_by_the_sentence(judges):
-    policy = "1. Keys\nKeys are handed out at noon. A lost key costs €40.\n\n2. Pets\nDogs pay €5. Cats are free."
+    policy = (
+        "1. Keys\nKeys are handed out at noon. A lost key costs €40.\n\n2. Pets\nDogs pay €5. Cats are free."
+    )
     found = finding(judges, policy, "A lost key costs €60.")
 
     assert found.reason == "Instead of “€60”, the source says: A lost key costs €40."
