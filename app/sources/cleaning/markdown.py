@@ -29,6 +29,9 @@ _UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))([^\W_][^\n|]{0,119}(?<![.:,]))\n(?:(
 _STRONG = re.compile(r"(?<![\w*])\*{2,4}(?=[^\s*])([^*\n]{1,500})(?<=\S)\*{2,4}")
 _EMPHASIS = re.compile(r"(?<![\w*)\\])\*(?=[^\W_]|[\"“])([^*\n]{1,300})(?<=[^\s(/\\])\*(?![\w*])")
 _UNDERSCORED = re.compile(r"(?<![\w/\\])(__?)([^\W_]{1,40} [^_\n]{1,300})(?<=\S)\1(?!\w)")
+_UNDERSCORED_WORD = re.compile(r"(?<![^\s(])_([^\W_]{1,40})_(?=[.,;:!?)]?(?:\s|\Z))")  # not `__init__`
+_FOOTNOTE_DEFINITION = re.compile(r"(?m)^\[\^\w{1,20}\]: *")
+_ALERT = re.compile(r"(?m)^(?:> )?\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\] *\n")
 _ESCAPE = re.compile(r"(?<=[^\W_])\\(?=_[^\W_])|(?<!\S)\\(?=\[\d|\$\d)|(?<=\d)\\(?=\]|\. )")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*+)++)---(?=\n)")
 _LINK_DEFINITION = re.compile(r"(?m)^\[([^\[\]\n^]{1,100})\]: <?(?:https?:|[./#])\S*(?: \"[^\"\n]*\")? *$")
@@ -77,6 +80,9 @@ def without_markdown(text: str) -> str:
         ("**", _STRONG, r"\1"),
         ("*", _EMPHASIS, r"\1"),
         ("_", _UNDERSCORED, r"\2"),
+        ("_", _UNDERSCORED_WORD, r"\1"),
+        ("[^", _FOOTNOTE_DEFINITION, ""),
+        ("[!", _ALERT, r"\1: "),
         ("\\", _ESCAPE, ""),
         ("> ", _QUOTE_MARK, ""),
     ):

@@ -19,10 +19,10 @@ _CODE = re.compile(rf"{FENCED_CODE.pattern}|(?<!`)(?:``[^\n]{{1,300}}?``|`[^`\n]
 _TYPEWRITER_QUOTES = re.compile(r"(?<!\S)`` ([^`\n]{1,600}?) ''")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)")
 
-_INLINE_TAGS = "a|abbr|b|big|cite|code|em|font|i|img|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
+_INLINE_TAGS = "a|abbr|b|big|cite|code|em|font|i|img|kbd|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
 _BLOCK_TAGS = (
-    "article|aside|blockquote|body|br|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr|html"
-    "|li|main|nav|ol|p|pre|section|table|tbody|thead|title|tr|ul"
+    "article|aside|blockquote|body|br|center|dd|details|div|dl|dt|figcaption|figure|footer|h[1-6]|head"
+    "|header|hr|html|li|main|nav|ol|p|pre|section|summary|table|tbody|thead|title|tr|ul"
 )
 _TAG = re.compile(
     rf"<(?P<closing>/)?(?P<name>{_INLINE_TAGS}|(?P<block>{_BLOCK_TAGS})|(?P<cell>t[dh]))"

@@ -147,7 +147,7 @@ class _PageReader:
         fonts = [name for index in places if (name := self._font_name(index))]
         run.bold = bool(fonts) and all(map(_BOLD.search, fonts))
         run.monospaced = bool(fonts) and all(map(_MONOSPACED.search, fonts))
-        run.size = max(run.size, self._size_and_angle(last)[0])
+        run.size = max(run.size, *(self._size_and_angle(index)[0] for index in ((first + last) // 2, last)))
         run.text = run.text.translate(_HYPHEN)
         if self._dots.between(run.y - 0.6 * run.size, run.y, run.left):
             run.text = "• " + run.text

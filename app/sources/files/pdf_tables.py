@@ -5,6 +5,7 @@ kept, and positions only tell what stands side by side.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -155,6 +156,13 @@ def _overlapped(columns: list[_Column], left: float, right: float) -> list[int]:
     return [place for place, column in enumerate(columns) if column[0] <= right and left <= column[1]]
 
 
+def _columns_of(run: TextRun, columns: list[_Column]) -> list[int]:
+    """Returns the columns that the run overlaps, or else the nearest one."""
+    return _overlapped(columns, run.left, run.right) or [
+        min(range(len(columns)), key=lambda at: max(columns[at][0] - run.right, run.left - columns[at][1]))
+    ]
+
+
 def _table(bands: list[_Band], page: Page) -> PdfTable | None:
     most = max(len(band.columns) for band in bands)
     columns = _covered(run for band in bands if len(band.columns) == most for run in band.runs)
@@ -170,11 +178,21 @@ def _table(bands: list[_Band], page: Page) -> PdfTable | None:
     bands = [
         replace(band, runs=[part for run in band.runs for part in _parted(run, columns)]) for band in bands
     ]
-    runs = [(run, _overlapped(columns, run.left, run.right)) for band in bands for run in band.runs]
-    rows = _ruled_rows(runs, columns, bands, page) or _aligned_rows(columns, bands)
+    runs = [(run, _columns_of(run, columns)) for band in bands for run in band.runs]
+    rows = _ruled_rows(runs, columns, bands, page)
+    if not rows and not _lines_up([run for run, _ in runs]):
+        return None
+    rows = rows or _aligned_rows(columns, bands)
     filled = sum(sum(map(bool, row)) > 1 for row in rows)
     spanning = sum(len(places) > 1 for _, places in runs[len(bands[0].runs) :])
     return PdfTable(rows) if filled > 1 and spanning <= len(runs) / 5 else None
+
+
+def _lines_up(runs: list[TextRun]) -> bool:
+    """True if most runs share an edge or a middle with another, as the words of justified lines do not."""
+    edges = [list(enumerate(map(round, (run.left, run.right, (run.left + run.right) / 2)))) for run in runs]
+    counts = Counter(edge for each in edges for edge in each)
+    return 2 * sum(any(counts[edge] > 1 for edge in each) for each in edges) >= len(runs)
 
 
 def _parted(run: TextRun, columns: list[_Column]) -> Iterator[TextRun]:
@@ -258,7 +276,7 @@ def _aligned_rows(columns: list[_Column], bands: list[_Band]) -> list[list[list[
     rows: list[list[list[TextRun]]] = []
     steps = [below.top - above.bottom for above, below in pairwise(bands)]
     for band, step in zip(bands, [0, *steps], strict=True):
-        placed = [(run, _overlapped(columns, run.left, run.right)) for run in band.runs]
+        placed = [(run, _columns_of(run, columns)) for run in band.runs]
         lacks_first = all(places[0] > 0 for _, places in placed)
         tight = step < max(steps, default=0) - 0.15 * band.size and step < 0.6 * band.size
         if not (

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from app.sources.cleaning.characters import visible
@@ -22,17 +23,22 @@ _VALUE = re.compile(rb"</(?:\w+:)?(?:v|is)>")
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _FORMAT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([#0?][#0?,.]*)|(.)')
 _UNIT = re.compile(r"[^\d\s]{0,8}")
+_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
+_NAME = re.compile(r"[^\W\d]|^\D+$|^(?:19|20)\d\d\b")
+_FIGURE = re.compile(r"\W*\d[\d,. ]*\W*")
+_FIRST_ROWS = 20  # that are searched for the header
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def read_csv(text: str, limits: Limits) -> ExtractedText:
-    csv.field_size_limit(len(text) + 1)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))  # it holds for the whole process
     declared = re.match(r'"?sep=(.)"?\n', text)  # Excel's own way to name the delimiter
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else max("\t;|,", key=lambda each: _regularity(text, each))
     rows, count = [], 0
     for cells in _csv_rows(text, delimiter):
-        rows.append({column: cell.strip() for column, cell in enumerate(cells) if cell.strip()})
+        texts = (kept[1] if (kept := _AS_TEXT.fullmatch(cell)) else cell.strip() for cell in cells)
+        rows.append({column: text for column, text in enumerate(texts) if text})
         limits.enforce("cells", count := count + len(rows[-1]))
     fault = _misplaced_cells(text, delimiter)
     return ExtractedText("\n\n".join(_blocks(rows)), warnings=[("file_partly_read", fault)] * bool(fault))
@@ -175,20 +181,66 @@ def _is_worded(row: _Row) -> bool:
 
 
 def _table(rows: list[_Row]) -> str:
-    columns = sorted({column for row in rows for column in row})
-    above = []
-    # Lines such as "Exported, 4 March" stand above the header, which names most of the columns.
-    widest = max(map(len, rows[:20]))
-    while len(rows[0]) <= 2 and len(rows[0]) + 1 < widest and min(rows[0]) == columns[0]:
-        above.append(" ".join(" ".join(rows[0].values()).split()))
-        rows = rows[1:]
-    header, *body = ([row.get(column, "") for column in columns] for row in rows)
-    names = list(rows[0].values())
-    if len(body) > 1 and len(set(names)) < len(names) and _is_worded(rows[1]):  # merged over a second header
-        header = [" ".join(dict.fromkeys(pair)) for pair in zip(header, body.pop(0), strict=True)]
-    elif len(body) > 1 and not body[0][0] and body[1][0] and all(_UNIT.fullmatch(cell) for cell in body[0]):
+    first = _first_of_table(rows)
+    above = [" ".join(" ".join(dict.fromkeys(row.values())).split()) for row in rows[:first]]
+    columns = sorted({column for row in rows[first:] for column in row})
+    header, *body = ([row.get(column, "") for column in columns] for row in rows[first:])
+    if len(body) > 1 and _has_two_headers(*rows[first : first + 2]):
+        carried: list[str] = list(accumulate(header, lambda left, name: name or left))
+        groups = header if _repeats(rows[first]) else carried
+        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(groups, body.pop(0), strict=True)]
+    elif len(body) > 1 and _gives_units(body[0], body[1]):
         units = (unit.strip("()[]-") for unit in body.pop(0))
         header = [f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)]
-    elif not body or not all(re.search(r"[^\W\d]|^[#%]$|^(?:19|20)\d\d\b", name) for name in names):
+    elif not body or not _is_header(header, body[:_FIRST_ROWS]):
         header, body = [""] * len(columns), [header, *body]
     return "\n\n".join([*above, pipe_table([header, *body])])
+
+
+def _first_of_table(rows: list[_Row]) -> int:
+    """Returns how many rows of notes, such as "Exported, 4 March", stand above the header."""
+    head = rows[:_FIRST_ROWS]
+    left, widest = min(map(min, head)), max(map(len, head))
+    first = next(
+        at for at, row in enumerate(head) if len(row) > 2 or len(row) + 1 >= widest or min(row) > left
+    )
+    # Notes may be wider, and have gaps. The header then is the first full row: words, with figures below.
+    full = next((at for at, row in enumerate(head) if len(row) == widest and not _repeats(row)), 0)
+    is_header = full + 1 < len(head) and _is_worded(head[full]) and not _is_worded(head[full + 1])
+    is_header = is_header and not any(_may_head(row, head[full]) for row in head[first:full])
+    return max(full, first) if is_header else first
+
+
+def _may_head(row: _Row, full: _Row) -> bool:
+    """True for words over all columns, or all but the first or the last."""
+    return _is_worded(row) and full.keys() - row.keys() in (set(), {min(full)}, {max(full)})
+
+
+def _repeats(row: _Row) -> bool:
+    return len(set(row.values())) < len(row)
+
+
+def _has_two_headers(upper: _Row, lower: _Row) -> bool:
+    """A merged cell is repeated in a workbook. In CSV it is followed by blanks, over names that repeat."""
+    return _is_worded(lower) and (_repeats(upper) or (_repeats(lower) and len(upper) + 1 < len(lower)))
+
+
+def _gives_units(row: list[str], below: list[str]) -> bool:
+    over_figures = any(unit and _FIGURE.fullmatch(cell) for unit, cell in zip(row, below, strict=True))
+    return not row[0] and bool(below[0]) and over_figures and all(map(_UNIT.fullmatch, row))
+
+
+def _is_header(row: list[str], body: list[list[str]]) -> bool:
+    """True for names, and for figures in another form than those below them, such as dates over amounts."""
+    figures = [place for place, cell in enumerate(row) if cell and not _NAME.search(cell)]
+    is_label = row[0].endswith(":") and not row[-1].endswith(":")
+    if is_label or (len(figures) == 1 and _FIGURE.fullmatch(row[figures[0]])):
+        return False
+    counts_up = [row[place] for place in figures] == [str(number + 1) for number in range(len(figures))]
+    return (counts_up and len(figures) > 2 and 0 not in figures) or not any(
+        _form(row[place]) == _form(other[place]) for place in figures for other in body
+    )
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"\d+(?:[, ]\d{3})*", "0", cell.lstrip("-−"))

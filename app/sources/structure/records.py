@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from app.sources.cleaning.characters import visible
-from app.sources.structure.tables import WORDED, TableRow, TextTable, as_words, cells
+from app.sources.structure.tables import AMOUNT, WORDED, TableRow, TextTable, as_words, cells
 from app.text.sentences import Span, sentence_spans
 
 _TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[{}\[\]]|[-+.\w]+')
@@ -32,13 +32,15 @@ class _Container:
     name: str
     is_array: bool
     first: int  # the place of its first field among all
-    names: list[str] = field(
-        default_factory=list
-    )  # what names it: a code, if it has one, and its first words
+    names: list[str] = field(default_factory=list)  # a code, if it has one, and its first words
     named: bool = False
-    items: list[tuple[Span, str]] = field(default_factory=list)  # an array's scalars
+    items: list[tuple[Span, str]] = field(default_factory=list)  # scalars in an array, or under an index
+    indexes: list[str] = field(default_factory=list)
     strings: int = 0  # how many of these are strings
     columns: list[str] = field(default_factory=list)  # the names of the cells of the arrays within it
+    first_row: list[str] = field(default_factory=list)  # which names them, if they hold figures
+    members: int = 0
+    lists: list["_Container"] = field(default_factory=list)  # the members that hold only `items`
 
 
 def is_json(text: str) -> bool:
@@ -61,15 +63,21 @@ def fields(text: str) -> list[Field]:
             continue
         name = as_words(_decoded(key["string"][1:-1])) if key else ""
         start, key = (key or token).start(), None
+        if path and token[0] not in "}]":
+            path[-1].members += 1
         if token[0] in "{[":
             columns = path[-1].columns if path and not path[-1].is_array else []
             path.append(_Container(start, name, token[0] == "[", len(found), columns=columns))
-        elif token[0] == "]":
-            found += _array(path.pop(), token, path)
-        elif token[0] == "}":
+        elif token[0] in "}]":
             closed = path.pop()
             is_one_of_many = path[-1].is_array if path else token.end() - closed.start < len(text)
-            if is_one_of_many and closed.named and len(closed.names) == 1:
+            if path and not path[-1].is_array and len(closed.items) == closed.members:
+                path[-1].lists.append(closed)
+            if closed.is_array:
+                found += _array(closed, token, path)
+            elif _holds_columns(closed):
+                found[closed.first :] = _by_row(closed, token.end(), _labels([*path, closed]))
+            elif is_one_of_many and closed.named and len(closed.names) == 1:
                 _name_earlier_fields(closed, found)
         elif path:
             found += _scalar(token, start, name, path)
@@ -88,10 +96,36 @@ def _scalar(token: re.Match[str], start: int, name: str, path: list[_Container])
         parent.strings += bool(token["string"])
     else:
         value = _decoded(raw)
+        if name.isdecimal():
+            parent.items.append((Span(start, token.end()), value))
+            parent.indexes.append(name)
+            parent.strings += bool(token["string"])
         yield Field(Span(start, token.end()), labels, f"{name}: {value}", value, parent.start)
         if not parent.named and token["string"] and value[:1].isalpha() and len(value) <= _LONGEST_LABEL:
             parent.named = bool(WORDED.search(value))
             parent.names += [f"{name}: {value}"] if parent.named or not parent.names else []
+
+
+def _holds_columns(record: _Container) -> bool:
+    """True for a table by columns, as pandas writes one: lists of one length, of strings and of figures."""
+    lists = record.lists
+    if len(lists) != record.members or len({(each.members, *each.indexes) for each in lists}) != 1:
+        return False
+    has_strings = any(each.strings == each.members for each in lists)
+    is_indexed = lists[0].indexes[:1] == ["0"]
+    has_rows = len(lists) > 1 and lists[0].members > 1 and (is_indexed or lists[0].is_array)
+    return has_rows and has_strings and (is_indexed or any(not each.strings for each in lists))
+
+
+def _by_row(table: _Container, end: int, labels: tuple[str, ...]) -> Iterator[Field]:
+    """Yields the cells of a table by columns, each under its row's value in the first column of strings."""
+    key = next(column for column in table.lists if column.strings == column.members)
+    whole = Span(table.start, end) if end - table.start <= _LONGEST_VALUE else None
+    for place, (row, name) in enumerate(key.items):
+        for column in table.lists:
+            span, value = column.items[place]
+            named = labels if column is key else (*labels, f"{key.name}: {name[:_LONGEST_LABEL]}")
+            yield Field(whole or span, named, f"{column.name}: {value}", value, row.start)
 
 
 def _name_earlier_fields(record: _Container, found: list[Field]) -> None:
@@ -106,8 +140,11 @@ def _array(closed: _Container, end: re.Match[str], path: list[_Container]) -> It
     """Yields a row's cells under their columns, a short array of scalars as one field, or else each item."""
     values, span = [item for _, item in closed.items], Span(closed.start, end.end())
     parent = path[-1] if path else closed
-    if parent.is_array and values and len(values) == len(parent.columns):
-        table = TextTable(span, TableRow(span, parent.columns), [TableRow(span, values)])
+    if parent.is_array and parent.members == 1 and all(map(WORDED.search, values)):
+        parent.first_row = values
+    columns = parent.columns or (parent.first_row if any(map(AMOUNT.fullmatch, values)) else [])
+    if parent.is_array and values and len(values) == len(columns):
+        table = TextTable(span, TableRow(span, columns), [TableRow(span, values)])
         for cell in cells(table, ""):
             yield Field(span, _labels(path) + cell.labels, cell.text, cell.value, span.start)
         return

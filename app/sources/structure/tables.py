@@ -29,7 +29,7 @@ _SCALE = re.compile(
 )
 _EXCEPTION = re.compile(r"(?i)\bexcept\b([^).;\n]*)")
 _OWN_UNIT = re.compile(r"(?i)%|\bper share\b|\((?:[$€£¥₹]|USD|EUR|GBP|CHF)\)")
-_AMOUNT = re.compile(r"\(?[-−+]?[$€£¥₹]? ?\(?[-−]?\d[\d,. ]*\)?")
+AMOUNT = re.compile(r"\(?[-−+]?[$€£¥₹]? ?\(?[-−]?\d[\d,. ]*\)?")
 
 
 class TableRow(NamedTuple):
@@ -127,7 +127,7 @@ def as_words(name: str) -> str:
 
 
 def _scaled(cell: str, labels: str, notes: list[str]) -> str:
-    if not _AMOUNT.fullmatch(cell) or _OWN_UNIT.search(labels):
+    if not AMOUNT.fullmatch(cell) or _OWN_UNIT.search(labels):
         return cell
     for note in (labels, *reversed(notes)):
         if scale := _SCALE.search(note):

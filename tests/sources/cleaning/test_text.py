@@ -95,3 +95,16 @@ def test_cleaning_twice_changes_nothing(text):
     once = clean_text(text)
     assert clean_text(once) == once
     assert "\x00" not in once
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("It is _not_ free, as `_a_` and __init__ say.", "It is not free, as `_a_` and __init__ say."),
+        ("It is open.[^1]\n\n[^1]: Only in summer.", "It is open.\n\nOnly in summer."),
+        ("> [!WARNING]\n> Keep under 5 knots.", "WARNING: Keep under 5 knots."),
+        ("<details><summary>Fees</summary>\nPress <kbd>F</kbd>.\n</details>", "Fees\n\nPress F."),
+    ],
+)
+def test_markdown_as_github_shows_it(written, read):
+    assert clean_text(written) == read

@@ -276,3 +276,34 @@ def test_a_file_that_may_be_misread_says_why(name, text, cause):
     assert [(code, cause in detail) for code, detail in warnings] == [("file_partly_read", True)] * bool(
         cause
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ("Town,0-17,18-64,65+\nAlby,1200,5300,900", "| Town | 0-17 | 18-64 | 65+ |"),
+        ("Pier,01/01/2024,01/02/2024\nNorth,120,130", "| Pier | 01/01/2024 | 01/02/2024 |"),
+        ("Part,1,10,100\nBolt,0.50,0.40,0.30", "| Part | 1 | 10 | 100 |"),
+        ("Pier,1,2,3\nNorth,40,45,41", "| Pier | 1 | 2 | 3 |"),
+        ("№,Part,€\n1,Bolt,0.50", "| № | Part | € |"),
+        (
+            ",2023,,2024,\nPier,Calls,Fees,Calls,Fees\nNorth,10,100,12,130\nSouth,7,70,9,95",
+            "| Pier | 2023 Calls | 2023 Fees | 2024 Calls | 2024 Fees |",
+        ),
+        (
+            "Account:,1234,,Currency:,EUR\nDate,Payee,Note,Amount,Balance\n2024-01-03,Acme,Rent,-12,88",
+            "| Date | Payee | Note | Amount | Balance |",
+        ),
+        (",Day,Night\nNorth,4,\nSouth,free,closed\nEast,4,5", "|  | Day | Night |"),
+        ("Name,Role,Team\n,Cook,Galley\nBo,Mate,Deck", "| Name | Role | Team |"),
+        ("Bolt,5\nNut,0.20", "|  |  |"),
+        ("03/01/2024,Acme,120\n09/01/2024,Rent,1500", "|  |  |  |"),
+    ],
+)
+def test_the_header_of_a_sheet_is_found(text, header):
+    read = read_file("a.csv", text.encode(), ROOMY).text
+    assert read.partition("\n|---")[0].rpartition("\n")[2] == header
+
+
+def test_a_code_that_was_kept_as_text_is_its_digits():
+    assert read_file("a.csv", b'Part,Code\nBolt,="00123"', ROOMY).text.endswith("| Bolt | 00123 |")
