@@ -156,7 +156,7 @@ def _goes_on(block: _PdfBlock, line: TextRun, near: list[TextRun], leading: floa
     """True if the line belongs to the paragraph above it."""
     last = block.lines[-1]
     step = (line.y - last.y) / last.size
-    if abs(line.size - last.size) > 0.11 * last.size:
+    if abs(line.size - last.size) > 0.11 * last.size or _LEADER.search(last.text):
         return False
     margin = max(
         other.right

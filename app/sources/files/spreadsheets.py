@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
-from itertools import accumulate
 from typing import Any
 
 from app.sources.cleaning.characters import visible
@@ -186,9 +185,10 @@ def _table(rows: list[_Row]) -> str:
     columns = sorted({column for row in rows[first:] for column in row})
     header, *body = ([row.get(column, "") for column in columns] for row in rows[first:])
     if len(body) > 1 and _has_two_headers(*rows[first : first + 2]):
-        carried: list[str] = list(accumulate(header, lambda left, name: name or left))
-        groups = header if _repeats(rows[first]) else carried
-        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(groups, body.pop(0), strict=True)]
+        if not _repeats(rows[first]):
+            for place in range(1, len(header)):
+                header[place] = header[place] or header[place - 1]
+        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0), strict=True)]
     elif len(body) > 1 and _gives_units(body[0], body[1]):
         units = (unit.strip("()[]-") for unit in body.pop(0))
         header = [f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)]
