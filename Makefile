@@ -56,6 +56,7 @@ bench-quality: install
 	$(BIN)/python -m benchmarks.critiques $(LABELLED)
 	$(BIN)/python -m benchmarks.answers $(LABELLED)
 	$(BIN)/python -m benchmarks.schemas $(LABELLED)
+	$(BIN)/python -m benchmarks.coverage
 	$(BIN)/python -m benchmarks.pdfs
 
 bench-speed: install $(PEER)/installed

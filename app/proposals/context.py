@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from app.proposals.findings import Findings
 from app.proposals.notes import Note
 from app.run import Run
 from app.sources.structure.passages import Passage
-from app.text.words import terms
+from app.text.terms import keys_of
 
 _MOST_JUDGED = 80
 _FRAME_TOKENS = 30  # a section's heading and fence
@@ -38,6 +37,8 @@ class PromptContext:
     def __init__(self, findings: Findings, run: Run) -> None:
         self._findings = findings
         self._run = run
+        # No cached_property: in Python 3.11 all jobs share its lock, and one may be paused while it ranks.
+        self._ranks: dict[int, tuple[bool, int, int]] = {}
         passages = _once_each([self._line(place, passage) for place, passage in enumerate(findings.passages)])
         sections = [
             _Section("The research plan", "plan", "/research_plan", 1, _lines(findings.plan)),
@@ -80,15 +81,15 @@ class PromptContext:
 
     def _ranked(self, section: _Section) -> list[_Line]:
         if section.tag == "findings":
-            return sorted(section.lines, key=lambda line: self._passage_ranks[line.place])
+            ranks = self._ranks = self._ranks or self._passage_ranks()
+            return sorted(section.lines, key=lambda line: ranks[line.place])
         if section.tag == "prior-art":
-            wanted = set(terms(self._findings.idea))
-            return sorted(section.lines, key=lambda line: -len(wanted.intersection(terms(line.text))))
+            wanted = keys_of(self._findings.idea)
+            return sorted(section.lines, key=lambda line: -len(wanted & keys_of(line.text)))
         return section.lines  # a critic and a plan put first what matters most
 
-    @cached_property
     def _passage_ranks(self) -> dict[int, tuple[bool, int, int]]:
-        """By words, then the best by the relevance judge. Components take turns, so none is crowded out."""
+        """Returns sort keys: by words, and the best by the relevance judge. Components take turns."""
         findings = self._findings
         risks = " ".join(note.text for note in findings.risks[:20])
         index = findings.checker.index

@@ -3,48 +3,74 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from app.judges.encoder import Floats
+from app.judges.panel import Judges
 from app.proposals.evidence import ProposalSentence
 from app.proposals.findings import Findings
 from app.proposals.notes import Note
 from app.run import Run
-from app.text.words import terms
+from app.text.language import language_of
+from app.text.terms import keys_of
 
 _MOST_NOTES = 30
-_CANDIDATES = 6
-_EMPTY_TERMS = frozenset(
-    terms(
-        "risk high low large small strategy proposal idea approach plan use make not no need problem concern"
-    )
-)
-_CONTRAST = re.compile(
-    r"\b(?:unlike|differ\w*|whereas|while|instead|rather than|in contrast|compared|versus|beyond|improv\w+ on"
-    r"|extend\w*|depart\w*|adds?|lacks?|but|only|not|no|without)\b",
-    re.IGNORECASE,
-)
+_CANDIDATES = 100  # sentences that are compared with each note: those that share the most words
+_LONGEST = 1_000
+# Set on the cases of benchmarks/coverage.toml that are not set aside.
+_WORD_WEIGHT, _CLOSE = 0.5, 0.4
 _NAME = re.compile(r"[^:;,(]{2,60}?(?=[:;,(]| [-–—] )|(?:[A-Z][\w.-]*+ ?){1,4}(?= [a-z])|\S+$")
-_COMPARISON = re.compile(
-    r"\b(?:unlike|differ|whereas|instead|rather than|in contrast|compared|prior|earlier|existing|previous)",
-    re.IGNORECASE,
-)
 
 
-def warn_of_what_is_ignored(statements: Sequence[ProposalSentence], findings: Findings, run: Run) -> None:
-    """Blocks."""
-    # "limitOrderDepth" is three words.
-    texts = dict.fromkeys(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each.text[:1_000]) for each in statements)
-    said = {text: frozenset(terms(text)) for text in texts}
-    shared_anyway = _EMPTY_TERMS | set(terms(findings.idea))
+def warn_of_what_is_ignored(sentences: Sequence[ProposalSentence], findings: Findings, run: Run) -> None:
+    """Warns of each risk and each earlier work that no sentence speaks of. Blocks."""
+    if not (findings.risks or findings.earlier_works):
+        return
+    proposal = _Proposal([each.text[:_LONGEST] for each in sentences], findings.idea, run.judges)
     for risk in _checked(findings.risks, "risks", "/criticism", run):
-        if not _speaks_of(risk.text, said, shared_anyway, run):
-            run.warn(
-                "risk_ignored", f"The proposal does not take up this risk: {_short(risk.text)}", "/criticism"
-            )
-    contrasts = {text: words for text, words in said.items() if _CONTRAST.search(text)}
+        if not proposal.speaks_of(risk.text):
+            detail = f"The proposal does not take up this risk: {_short(risk.text)}"
+            run.warn("risk_ignored", detail, "/criticism")
     for work in _checked(findings.earlier_works, "earlier works", "/prior_art_results", run):
-        named = bool(contrasts) and _is_named(work, said, shared_anyway)
-        if not named and not _speaks_of(work.text, _about_others(contrasts), shared_anyway, run):
+        is_described = work.text != work.name
+        if not (proposal.names(work) or (is_described and proposal.speaks_of(work.text))):
             detail = f"The proposal does not say how it differs from: {_short(work.text)}"
             run.warn("prior_art_ignored", detail, "/prior_art_results")
+
+
+class _Proposal:
+    """Every note and sentence is about the idea, so its words and its meaning are left out of both."""
+
+    def __init__(self, sentences: Sequence[str], idea: str, judges: Judges) -> None:
+        self._judges = judges
+        self._idea = idea[:_LONGEST]
+        self._language = language_of(" ".join([self._idea, *sentences[:50]]))
+        self._idea_keys = keys_of(idea, self._language)
+        self._keys = {text: keys_of(text, self._language) for text in sentences}
+
+    def names(self, work: Note) -> bool:
+        opening = _NAME.match(work.text)
+        name = (work.name or (opening[0] if opening else "")).strip()
+        name = name if " " in name else name.rpartition("/")[2]  # a repository, without its owner
+        keys = keys_of(name, self._language)
+        return bool(keys - self._idea_keys) and any(keys <= said for said in self._keys.values())
+
+    def speaks_of(self, note: str) -> bool:
+        """Whether some sentence is close to the note, in meaning and in words taken together."""
+        keys = keys_of(note[:_LONGEST], self._language)
+        own = (keys - self._idea_keys) or keys
+        shares = {text: len(own & said) / max(1, len(own)) for text, said in self._keys.items()}
+        ranked = sorted(shares, key=lambda text: -shares[text])[:_CANDIDATES]
+        vectors = self._beside_the_idea([note[:_LONGEST], *ranked])
+        closeness = vectors[1:] @ vectors[0] + _WORD_WEIGHT * np.array([shares[text] for text in ranked])
+        return bool(closeness.max(initial=0) >= _CLOSE)
+
+    def _beside_the_idea(self, texts: Sequence[str]) -> Floats:
+        """Returns their embeddings at length 1, without the direction of the idea."""
+        vectors = self._judges.embed([self._idea, *texts], multilingual=self._language != "en")
+        rest = vectors[1:] - np.outer(vectors[1:] @ vectors[0], vectors[0])
+        unit: Floats = rest / np.linalg.norm(rest, axis=1, keepdims=True).clip(1e-3)
+        return unit
 
 
 def _checked(notes: list[Note], what: str, pointer: str, run: Run) -> list[Note]:
@@ -52,36 +78,6 @@ def _checked(notes: list[Note], what: str, pointer: str, run: Run) -> list[Note]
         detail = f"The proposal was compared with the first {_MOST_NOTES} of {len(notes):,} {what}."
         run.warn("budget_spent", detail, pointer)
     return notes[:_MOST_NOTES]
-
-
-def _speaks_of(matter: str, said: dict[str, frozenset[str]], shared_anyway: frozenset[str], run: Run) -> bool:
-    """Everything here is about the idea, so only the words that the idea lacks can tell."""
-    own = set(terms(matter[:1_000]))
-    telling = (own - shared_anyway) or own
-    shared = {text: len(telling & words) for text, words in said.items() if telling & words}
-    closest = sorted(shared, key=lambda text: -shared[text])[:_CANDIDATES]
-    if not closest:
-        return False
-    if 3 * shared[closest[0]] >= len(telling):
-        return True
-    target, *others = run.judges.embed([matter[:1_000], *closest])
-    # The smaller the share of its words that a sentence has, the closer its meaning must be.
-    needed = (min(0.5, 0.1 + 0.05 * len(telling) / shared[text]) for text in closest)
-    return any(target @ vector >= least for vector, least in zip(others, needed, strict=True))
-
-
-def _is_named(work: Note, said: dict[str, frozenset[str]], shared_anyway: frozenset[str]) -> bool:
-    opening = _NAME.match(work.text)
-    name = (work.name or (opening[0] if opening else "")).strip()
-    name = name if " " in name else name.rpartition("/")[2]  # a repository, without its owner
-    parts = set(terms(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
-    # A name made of the idea's own words proves nothing, except in a sentence that sets it apart.
-    among = said if parts - shared_anyway else _about_others(said)
-    return bool(parts) and any(parts <= words for words in among.values())
-
-
-def _about_others(said: dict[str, frozenset[str]]) -> dict[str, frozenset[str]]:
-    return {text: words for text, words in said.items() if _COMPARISON.search(text)}
 
 
 def _short(text: str) -> str:

@@ -18,6 +18,7 @@ from app.wire import json_pointer
 _MOST_JUDGED = 60
 _LONGEST = 1_000
 _FEWEST_TERMS = 3
+_CLEARLY_SUPPORTED = 0.8
 # A proposal says "do this, because that". Findings can support only the second half.
 _BETWEEN_CLAUSES = re.compile(
     r"[;:] |, (?:so|and|but|which|as|while|whereas) "
@@ -71,6 +72,8 @@ def _supported(
     evidence = []
     for statement, finding in zip(candidates, findings.checker.verify(claims), strict=True):
         if finding.verdict == "supported":
+            if (finding.score or 0) < _CLEARLY_SUPPORTED and _BETWEEN_CLAUSES.search(statement.text):
+                continue  # one clause may have carried the other, so they are tried singly
             evidence += [
                 ProposalEvidence(
                     pointer=statement.pointer,

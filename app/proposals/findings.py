@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.errors import InvalidRequest
 from app.grounding.local import LocalChecker
-from app.proposals.notes import Note, earlier_works, names_a_risk, notes_in
+from app.proposals.notes import Note, earlier_works, notes_in, risks_among
 from app.proposals.schemas import ProposalRequest
 from app.run import Run
 from app.settings import Settings
@@ -53,13 +53,15 @@ def read_findings(request: ProposalRequest, searched: Sequence[SourceInput], run
     quotable = without_injections([each for source in sources for each in passages(source)], run.warn)
     criticism = list(dict.fromkeys([*notes_in(request.criticism), *notes_in(request.criticism_results)]))
     prior_art = list(dict.fromkeys(notes_in(request.prior_art_results)))
+    risks = risks_among(criticism, run.judges)
+    objecting = set(risks)
     return Findings(
         idea=request.idea,
         plan=list(notes_in(request.research_plan, everything=True)),
-        risks=[note for note in criticism if names_a_risk(note)],
-        other_criticism=[note for note in criticism if not names_a_risk(note)],
+        risks=risks,
+        other_criticism=[note for note in criticism if note not in objecting],
         prior_art=prior_art,
-        earlier_works=earlier_works(prior_art),
+        earlier_works=earlier_works(prior_art, run.judges),
         passages=quotable,
         checker=run.local_checker(sources),
         components={

@@ -2,11 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from app.judges.panel import Judges
+from app.judges.roles import FAULTING, ReviewSentence, classify
 from app.proposals.validation.documents import strings_in
+from app.text.language import is_english
 from app.text.sentences import sentences
 from app.text.words import terms
 
@@ -21,6 +24,7 @@ _BOOKKEEPING = re.compile(
     r"|(?:\w+_)?(?:query|queries|method|analyzed|id|at)|(?:mcp_)?tools(?:_\w+)?"
 )
 _ALSO_A_SUBJECT = ("model", "method", "status")  # of a critic's remark
+# The labels of headings and keys.
 _RISKY_TOPIC = re.compile(
     r"risk|concern|weakness|issue|limitation|flaw|problem|threat|caveat|drawback|objection|pitfall|challenge"
     r"|disadvantage|downside|\bcons\b",
@@ -35,21 +39,9 @@ _SCORE = re.compile(
     r"(?<!-)\b(?:score|rating|verdict|viability|recommendation)(?:\s?[:=]|\b[\w ]{1,12}[:=]\s?\d)",
     re.IGNORECASE,
 )
-_FOUND_NONE = re.compile(
-    r"^\W*(?:no|none|nothing|0)\b|\b(?:found|is|are|returned|shows?) (?:no|none|nothing|0|novel)\b"
-    r"|\b(?:no|0) (?:prior|similar|existing|earlier|related|relevant|match|result)",
-    re.IGNORECASE,
-)
-_PRAISE = re.compile(
-    r"\b(?:promising|sound|solid|strong|good|great|interesting|clever|sensible|reasonable|elegant|viable|like"
-    r"|well[- ]\w+|thanks?|plausible|attractive)\b",
-    re.IGNORECASE,
-)
-_RESERVATION = re.compile(
-    r"\b(?:but|however|yet|though|although|not|no|never|only|too|may|might|could|can|will|would|unless"
-    r"|risk\w*|fail\w*|los[est]\w*)\b|n't",
-    re.IGNORECASE,
-)
+_FAULTING = 0.3  # the least probability of an objection, set on benchmarks/coverage.toml
+_MOST_CLASSIFIED = 500  # any further notes count as risks
+_NOTHING_FOUND = ("Nothing was found.", "Nothing similar was found.", "There is no earlier work.")
 
 
 class Note(NamedTuple):
@@ -57,10 +49,6 @@ class Note(NamedTuple):
     text: str
     listed: bool = False
     name: str | None = None  # when it was an object that names itself
-
-    @property
-    def line(self) -> str:
-        return f"{self.topic}: {self.text}" if self.topic else self.text
 
 
 def notes_in(value: Any, topic: str = "", *, everything: bool = False) -> Iterator[Note]:
@@ -79,34 +67,50 @@ def notes_in(value: Any, topic: str = "", *, everything: bool = False) -> Iterat
         yield Note("", f"{topic} = {json.dumps(value)}")
 
 
-def names_a_risk(note: Note) -> bool:
-    """Criticism is taken to object, except where it praises, scores or advises."""
-    nearest = note.topic.rpartition(" / ")[2]
-    # "Risks and mitigations" lists risks; "Risk mitigation" does not.
-    lists_risks = any(
-        _RISKY_TOPIC.search(part) and not _OTHER_TOPIC.search(part) for part in re.split(" and | & ", nearest)
-    )
-    if _is_figure(note) or _SCORE.search(note.text) or (_OTHER_TOPIC.search(nearest) and not lists_risks):
-        return False
-    if _OTHER_TOPIC.search(nearest) and _is_praise(note.text):
-        return False
-    if _RISKY_TOPIC.search(note.topic):
-        return bool(terms(note.text))
-    if _OTHER_TOPIC.search(note.topic) or _is_praise(note.text):
-        return False
-    return len(terms(note.text)) >= (1 if note.listed else 2)
+def risks_among(criticism: Sequence[Note], judges: Judges) -> list[Note]:
+    """Returns the notes that object: by their heading or key, or else by the classifier of roles. Blocks."""
+    remarks = [
+        note
+        for note in criticism
+        if terms(note.text)
+        and not (_is_figure(note) or _SCORE.search(note.text) or _lists_no_risks(note.topic))
+    ]
+    if not is_english(" ".join(note.text for note in remarks[:50])):  # the classifier reads no other language
+        return remarks
+    read = classify([note.text for note in remarks[:_MOST_CLASSIFIED]], judges)
+    risks = [note for note, sentence in zip(remarks, read, strict=False) if _objects(note, sentence)]
+    return risks + remarks[_MOST_CLASSIFIED:]
 
 
-def earlier_works(notes: list[Note]) -> list[Note]:
-    """The entries of its lists. Prose that lists nothing counts as one work, unless it found none."""
+def earlier_works(notes: Sequence[Note], judges: Judges) -> list[Note]:
+    """Returns the entries of lists, or else the prose as one work unless it found none. Blocks."""
     if listed := [note for note in notes if note.listed]:
         return listed
-    prose = " ".join(note.text for note in notes if not _is_figure(note) and "verdict" not in note.topic)
-    return [Note("", prose)] if len(terms(prose)) >= 2 and not _FOUND_NONE.search(prose[:100]) else []
+    prose = [note.text for note in notes if not _is_figure(note) and "verdict" not in note.topic]
+    if len(terms(" ".join(prose))) < 2:
+        return []
+    pairs = [(" ".join(prose)[:500], hypothesis) for hypothesis in _NOTHING_FOUND]
+    judged = judges.entailment(pairs, multilingual=not is_english(pairs[0][0]))
+    return [] if any(odds.entailment > 0.5 for odds in judged) else [Note("", " ".join(prose))]
 
 
-def _is_praise(text: str) -> bool:
-    return bool(_PRAISE.search(text)) and not _RESERVATION.search(text)
+def _lists_no_risks(topic: str) -> bool:
+    """Whether it is a heading such as "Strengths" or "Risk mitigation", unlike "Risks and mitigations"."""
+    nearest = topic.rpartition(" / ")[2]
+    if not _OTHER_TOPIC.search(nearest):
+        return bool(_OTHER_TOPIC.search(topic)) and not _RISKY_TOPIC.search(topic)
+    parts = re.split(" and | & ", nearest)
+    return not any(_RISKY_TOPIC.search(part) and not _OTHER_TOPIC.search(part) for part in parts)
+
+
+def _objects(note: Note, sentence: ReviewSentence) -> bool:
+    if sentence.chance("nothing") > 0.5:
+        return False
+    if _RISKY_TOPIC.search(note.topic) and not _OTHER_TOPIC.search(note.topic.rpartition(" / ")[2]):
+        return True
+    if note.listed and len(note.text.split()) <= 3:  # a bare name, such as "Liquidity", has no role to read
+        return sentence.chance("strength") < 0.5
+    return sentence.chance(*FAULTING) >= _FAULTING
 
 
 def _is_bookkeeping(key: str, value: Any, topic: str) -> bool:

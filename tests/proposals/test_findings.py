@@ -181,3 +181,27 @@ async def test_earlier_work_is_not_lost(proposing, prior_art):
     outcome = await proposing([GOOD], schema=SHOP, prior_art_results=prior_art)
     assert "LoafVan" in outcome.prompts[0].user
     assert len(outcome.warnings("prior_art_ignored")) == 1
+
+
+@pytest.mark.parametrize(
+    ("criticism", "risks"),
+    [
+        ("Returns look like noise.", 1),
+        ("A lovely idea. Thanks for writing it up. Consider selling coffee too.", 0),
+        ({"risks": ["None."]}, 0),
+        (["Overfitting", "Liquidity"], 2),
+        ("Die Mehlpreise könnten stark steigen, und dann bleibt nichts mehr übrig.", 1),
+    ],
+)
+async def test_only_objections_are_risks(proposing, criticism, risks):
+    outcome = await proposing(schema=SHOP, original_proposal=GOOD, criticism=criticism)
+    assert len(outcome.warnings("risk_ignored")) == risks
+
+
+async def test_a_figure_that_the_findings_contradict_is_named(proposing):
+    proposal = GOOD | {"plan": "The station has 9,000 passengers a day."}
+    sources = [{"text": "The station has 4,000 passengers a day."}]
+    outcome = await proposing(schema=SHOP, original_proposal=proposal, web_search_results=sources)
+    (warning,) = outcome.warnings("figure_contradicted")
+    assert "/plan" in warning
+    assert "4,000" in warning
