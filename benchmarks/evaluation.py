@@ -55,7 +55,7 @@ def measured(command):
         return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def main(count):
+def speed(count):
     with tempfile.TemporaryDirectory() as folder:
         file = write(Path(folder, "rows.jsonl"), map(row, range(10, count + 10)))
         alone = measured([sys.executable, "-m", "benchmarks.evaluation", "--alone", file])
@@ -64,7 +64,12 @@ def main(count):
             print(
                 f"{name}, {count:,} rows: checker {theirs:.1f}, eval {ours:.1f} ({ours / theirs:.3f} times)"
             )
-        # The same few rows, so that the judges' memo, which has a limit of its own, stays as it is.
+
+
+def memory(count):
+    """Repeats a few rows, so that the judges' memo, which has a limit of its own, stays as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "rows.jsonl")
         for size in (count, 30 * count):
             write(
                 file,
@@ -79,4 +84,5 @@ if __name__ == "__main__":
         with Path(sys.argv[2]).open() as rows:
             asyncio.run(checker_alone(rows))
     else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+        for measure in (speed, memory):
+            measure(int(sys.argv[1]) if sys.argv[1:] else 1000)

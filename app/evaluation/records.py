@@ -49,7 +49,7 @@ def _parsed(line: int, text: str) -> Record:
     if _UNDECODED.search(text):
         return Record(line, error=_NOT_UTF_8)
     try:
-        return Record(line, json.loads(text))
+        return Record(line, json.loads(text, strict=False))
     except (ValueError, RecursionError) as error:
         cause = (
             error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "it is too large"

@@ -138,7 +138,7 @@ def _listed(cell: str, column: str) -> list[Any]:
 
 def _literal(text: str) -> Any:
     with suppress(ValueError, RecursionError):
-        return json.loads(text)
+        return json.loads(text, strict=False)  # a line break typed into a cell is not escaped
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of unknown escapes
         return json.loads(json.dumps(ast.literal_eval(text)))

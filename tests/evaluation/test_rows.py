@@ -128,3 +128,8 @@ def test_pages_of_feedback_and_a_warning_when_some_are_missing(read, indent, las
     rows = read("".join(json.dumps(page, indent=indent) for page in pages), warn=notes.append)
     assert [row.error for row in rows] == [None] * 4
     assert len(notes) == bool(last_cursor)
+
+
+def test_a_line_break_typed_into_a_listed_context_is_kept(tmp_path):
+    (file := tmp_path / "rows.csv").write_text('response,contexts\nIt is red.,"[""It is\nred.""]"\n')
+    assert [row.request["sources"] for row in read_rows(file)] == [["It is\nred."]]
