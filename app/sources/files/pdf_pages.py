@@ -43,10 +43,12 @@ class Rule(NamedTuple):
 class Rules(list[Rule]):
     """Lines in one direction, sorted."""
 
+    def near(self, low: float, high: float) -> list[Rule]:
+        return self[bisect_left(self, (low,)) : bisect_left(self, (high,))]
+
     def between(self, low: float, high: float, crossing: float) -> bool:
         """True if one lies between `low` and `high`, and reaches `crossing` along its own length."""
-        near = self[bisect_left(self, (low,)) : bisect_left(self, (high,))]
-        return any(rule.start <= crossing <= rule.end for rule in near)
+        return any(rule.start <= crossing <= rule.end for rule in self.near(low, high))
 
 
 @dataclass
@@ -116,7 +118,19 @@ class _PageReader:
                 self._upright(box.left, box.bottom, box.right, box.top)[2] if self._angle else box.right
             )
         self._finish(run, first, last)
+        self._drop_underlines()
         return self._page
+
+    def _drop_underlines(self) -> None:
+        """An underlined link in a cell would otherwise end its row."""
+        across = self._page.across
+        underlines = {
+            rule
+            for run in (self._page.runs if across else ())
+            for rule in across.near(run.y, run.y + 0.25 * run.size)
+            if run.left - 1 < rule.start and rule.end < run.right + 0.5 * run.size
+        }
+        self._page.across = Rules(rule for rule in across if rule not in underlines)
 
     def _goes_on(self, run: TextRun, left: float, y: float, last: int, start: int) -> bool:
         gap = (left - run.right) / run.size

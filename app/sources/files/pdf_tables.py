@@ -140,6 +140,9 @@ def _end_of_table(bands: list[_Band], start: int, page: Page) -> int:
         )
         if gap < 0 or (not boxed and (gap > 2.6 or band.size > 1.15 * above.size)):
             break
+        is_caption = place == start + 1 and len(columns) < len(band.columns) and not _is_boxed(above, page)
+        if is_caption and _is_boxed(band, page):
+            return start
         if _is_row(band, page):
             begins = band.bold and not above.bold and len(band.columns) > 1
             if begins and not any(_FIGURE.fullmatch(run.text) for run in band.runs):  # a header, not a sum

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from app.sources.cleaning.footnotes import read_superscripts
-from app.sources.cleaning.html import LINE_BREAK, as_markdown, holds_data, parse
+from app.sources.cleaning.html import HEADINGS, LINE_BREAK, as_markdown, holds_data, parse
 from app.sources.cleaning.markdown import FENCED_CODE
 from app.sources.cleaning.text import clean_line, clean_text
 from app.sources.files.document import ExtractedText
@@ -19,8 +19,8 @@ _PUBLISHED = (
     " or @name='citation_publication_date' or @name='DC.date.issued']/@content"
     "|//time[@itemprop='datePublished' or @pubdate]/@datetime"
 )
-# The extractor flattens tables, so it is shown a numbered paragraph in the place of each.
-_TABLE = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
+# The extractor flattens tables and often drops headings, so it is shown a numbered paragraph in the place of each.
+_PLACEHOLDER = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
 _ESCAPED = re.compile(rf"({FENCED_CODE.pattern}|(?<!\\)`[^`\n]+`)|\\([!-/:-@\[-`{{-~])")
 
 
@@ -49,16 +49,14 @@ def read_page(markup: str) -> ExtractedText:
 def _main_text(tree: Any) -> str:
     import trafilatura  # slow to import, and most requests have no page
 
-    tables: list[str] = []
-    for table in tree.xpath("//table"):
-        if holds_data(table):
-            tables.append(as_markdown(table))
-            table.clear(keep_tail=True)
-            table.tag, table.text = "p", f"⟦⟦{len(tables) - 1} {tables[-1][:1000].replace('⟧', '')}⟧⟧"
+    kept: list[str] = []
+    for block in [*filter(holds_data, tree.xpath("//table")), *tree.iter(*HEADINGS)]:
+        kept.append(as_markdown(block))
+        block.clear(keep_tail=True)
+        block.tag, block.text = "p", f"⟦⟦{len(kept) - 1} {kept[-1][:1000].replace('⟧', '')}⟧⟧"
     # A lost paragraph may be the evidence, while a stray menu only becomes fragments that nobody quotes.
     main = trafilatura.extract(tree, output_format="markdown", include_comments=False, favor_recall=True)
     text = re.sub(r"(?m)(?<=[^`\n])```$", "\n```", main or "")  # it may open a fence in mid-line
     text = _ESCAPED.sub(lambda found: found[1] or found[3], text)
-    text = re.sub(r"(?m)^#+ .*", lambda heading: heading[0].replace(LINE_BREAK, " "), text)
     text = re.sub(f"{LINE_BREAK} ?", "\n", text.replace(" " + LINE_BREAK, LINE_BREAK))
-    return _TABLE.sub(lambda found: "\n\n" + "".join(tables[int(found[1]) :][:1]) + "\n\n", text)
+    return _PLACEHOLDER.sub(lambda found: "\n\n" + "".join(kept[int(found[1]) :][:1]) + "\n\n", text)

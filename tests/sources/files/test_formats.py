@@ -307,3 +307,11 @@ def test_the_header_of_a_sheet_is_found(text, header):
 
 def test_a_code_that_was_kept_as_text_is_its_digits():
     assert read_file("a.csv", b'Part,Code\nBolt,="00123"', ROOMY).text.endswith("| Bolt | 00123 |")
+
+
+def test_underlined_links_end_no_row_and_a_caption_is_no_header():
+    assert read_file("links.pdf", sample("links.pdf"), ROOMY).text.endswith(
+        "Table 1. Ships of the summer fleet\n\n| Ship | Route | Seats |\n|---|---|---|\n"
+        "| Tern | North pier to the outer islands and back | 240 |\n"
+        "| Gull | South pier to the old lighthouse by night | 90 |"
+    )

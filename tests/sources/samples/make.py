@@ -59,4 +59,5 @@ if __name__ == "__main__":
     convert("handbook.fodt", "handbook.docx")
     convert("handbook.fodt", "encrypted.pdf", ":writer_pdf_Export:" + json.dumps(PASSWORD))
     convert("prices.fods", "prices.xlsx")
+    convert("links.html", "links.pdf")
     write("frameworks.json", framework_dumps())

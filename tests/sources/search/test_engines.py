@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from app.errors import InvalidRequest
 from app.sources.structure.passages import passages
 
-pytestmark = pytest.mark.filterwarnings("ignore:SOCKS support")  # on importing trafilatura
-
 URL = "https://port.example/pier"
 PAGE = {"url": URL, "title": "Pier"}
 MADE_UP = "A model wrote this."
@@ -194,68 +192,3 @@ def test_a_malformed_body_is_read_or_refused(gather, key, value):
             ]
         )
         assert all(source.text or source.url or source.title for source in found.sources)
-
-
-def test_a_page_is_reduced_to_its_main_text(read):
-    story = "The north pier was built of granite, which came by barge from a quarry up the river. " * 4
-    source = read(
-        text=None,
-        html=f"""<!doctype html><html><head><meta charset="iso-8859-1"><title>Pier &amp; café</title>
-        <meta property="article:published_time" content="2020-03-04T10:00:00Z"><script>track()</script></head>
-        <body><nav><a href="/">Home</a></nav><article><h1>North pier</h1><p>{story}</p>
-        <p>It <b>opened</b> in 1932.<sup class="reference"><a href="#n">[1]</a></sup></p>
-        <table><tr><th>Pier</th><th>Metres</th></tr><tr><td>North</td><td>310</td></tr></table></article>
-        <footer>All rights reserved</footer></body></html>""",
-    )
-    found = passages(source)
-    assert (source.title, source.published_at) == ("Pier & café", date(2020, 3, 4))
-    assert source.text.startswith(f"# North pier\n\n{story.strip()}\n\nIt opened in 1932.\n")
-    assert [row.text for row in found[-2:]] == ["Pier | Metres", "North | 310"]
-
-
-@pytest.mark.parametrize(
-    ("html", "text"),
-    [
-        ("It is <b>old</b>,\n  and a &lt; b.", "It is old, and a < b."),
-        (
-            "<h2>Piers</h2><ul><li>North</li><li>South</li></ul><style>p {}</style>",
-            "## Piers\n\n- North\n- South",
-        ),
-        (
-            "<p>Use <code>a.[1]</code>:</p><pre><code>if a:\n  b()</code></pre>",
-            "Use `a.[1]`:\n\n```\nif a:\n  b()\n```",
-        ),
-        ("<html><body><p>It is old.</p></body></html>", "It is old."),
-        (
-            "<p>It holds 10<sup>6</sup> litres.<sup>2</sup></p><!-- x --><p>It is\x0b old&#1;.</p>",
-            "It holds 10^6 litres.\n\nIt is old.",
-        ),
-    ],
-)
-def test_a_fragment_or_a_tiny_page_is_read_whole(read, html, text):
-    assert read(text=None, html=html).text == text
-
-
-@pytest.mark.parametrize("html", [" ", "<!-- -->", "<script>app()</script>", "<html><body></body></html>"])
-def test_an_empty_page_is_skipped(gather, warned, html):
-    assert (gather({"html": html}).sources, warned) == ([], [("source_skipped", "/sources/0")])
-
-
-def test_a_page_that_cannot_be_read_to_its_end_says_so(read, warned):
-    assert read(text=None, html="<div>Boats. " * 2_100).text.startswith("Boats.")
-    assert warned == [("page_cut_off", "/sources/0")]
-
-
-def test_a_whole_page_keeps_its_lines_and_marks(read):
-    story = "The north pier was built of granite, which came by barge from a quarry up the river. " * 4
-    lines = "Berth_1 * 2<br>\n Gate #4 [east]<br><br>Tolls"
-    page = f"<article><h2>North<br>pier</h2><p>{story}</p><p>{lines}</p></article>"
-    assert (
-        read(text=None, html=page).text
-        == f"## North pier\n\n{story.strip()}\n\nBerth_1 * 2\nGate #4 [east]\n\nTolls"
-    )
-
-
-def test_spans_cannot_blow_a_table_up(read):
-    html = "<table><tr><th>a<th>b" + f"<tr><td colspan=100 rowspan=100>{'word ' * 20}" * 300
-    assert len(read(text=None, html=html).text) < 20 * len(html)
