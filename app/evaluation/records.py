@@ -28,7 +28,7 @@ class Record(NamedTuple):
 
 
 def read_records(path: Path, text_columns: Collection[str]) -> Iterator[Record]:
-    """A CSV file's header is the first line with one of `text_columns`. Raises InvalidRequest without one."""
+    """Yields the records. Raises InvalidRequest for CSV in which no line names one of `text_columns`."""
     with path.open("rb") as binary:
         encoding = json.detect_encoding(binary.read(4))
     with path.open(encoding=encoding, errors="surrogateescape") as file:
@@ -58,7 +58,7 @@ def _parsed(line: int, text: str) -> Record:
 
 
 def _json_values(file: TextIO) -> Iterator[Record]:
-    """The items of an array, or one object after another. A bad one spoils no other."""
+    """Yields the items of an array, or one object after another. A bad one spoils no other."""
     buffer, start, position, line, depth, in_array = "", 0, 0, 1, 0, False
     while True:
         token = _TOKEN.search(buffer, position)

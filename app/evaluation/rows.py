@@ -46,7 +46,7 @@ class Row:
 
 
 def read_rows(path: Path, warn: Callable[[str], None] = lambda note: None) -> Iterator[Row]:
-    """A bad row has an `error`. Raises InvalidRequest if the file is of no known form."""
+    """Yields the rows, a bad one with its `error`. Raises InvalidRequest if the file is of no known form."""
     more_pages = False
     for line, value, error in read_records(path, (*_COLUMNS["text"], "claims")):
         if error:
@@ -115,7 +115,7 @@ def _sources(value: Any, column: str) -> Any:
 
 
 def _split_at_pipes(text: str) -> list[str]:
-    """DeepEval joins contexts with `|` and escapes none, not even those of a Markdown table."""
+    """Returns DeepEval's contexts, which it joins with `|` without escaping those of a Markdown table."""
     if not _TABLE_RULE.search(text):
         return text.split("|")
     return _PIPE_BESIDE_TABLE.split(text) if " | " in text else [text]

@@ -83,7 +83,7 @@ def calibration(session: Session, tenant: str, checker: str, max_false_pass: flo
 
 
 def _locked_claim(session: Session, tenant: str, job_id: str, index: int) -> tuple[JobRow, dict[str, Any]]:
-    """The lock keeps the job from being erased, or labelled by another request, meanwhile."""
+    """Returns the job and its claim, locked against erasure and other labels."""
     session.get(JobRow, job_id, with_for_update=True)
     job = queries.find(session, tenant, job_id)
     if job.kind not in _KINDS_WITH_CLAIMS:

@@ -11,7 +11,7 @@ _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,20}\.?|[0-9a-f:]{2,45}")
 _UNSAFE_IN_URL = re.compile(r"""[\s<>"`\\\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]""")
 _SAME_SITE_PREFIX = re.compile(r"(?:^(?:www\d?|mobile|amp)|(?<![^.])m)\.(?=[^.]+\.)")
 _TRACKING = re.compile(r"utm_\w*|gclid|dclid|fbclid|msclkid|yclid|igshid|srsltid|mc_[ce]id|_ga|_gl|ref_src")
-_GOOGLE_GO_BETWEEN = re.compile(
+_GOOGLE_REDIRECT = re.compile(
     r"https?://(?:vertexaisearch\.cloud\.google\.com/|(?:www\.)?google\.com/(?:search|url)\?)", re.I
 )
 # As the loaders of LangChain, LlamaIndex and Haystack write them.
@@ -25,7 +25,7 @@ def _suffix_list() -> TLDExtract:
 
 
 def web_url(given: str | None) -> str | None:
-    """An http or https address that is safe to link to, or None."""
+    """Returns an http or https address that is safe to link to, or None."""
     url = (given or "").strip().strip("<>").encode(errors="replace").decode()
     if url.startswith("//") or host_name(url.partition("/")[0]):
         url = "https://" + url.removeprefix("//")
@@ -54,7 +54,7 @@ def is_web_address(address: str | None) -> bool:
 
 
 def host_name(text: str | None) -> str | None:
-    """The text in lower case, if it is the name of a public host."""
+    """Returns the text in lower case, if it is the name of a public host."""
     host = (text or "").strip().lower().removesuffix(".")
     if _HOST.fullmatch(host) and "." in host and (_suffix_list()(host).suffix or host.endswith(".example")):
         return host
@@ -62,13 +62,13 @@ def host_name(text: str | None) -> str | None:
 
 
 def publisher_of(url: str | None) -> str | None:
-    if url is None or _GOOGLE_GO_BETWEEN.match(url):
+    if url is None or _GOOGLE_REDIRECT.match(url):
         return None
     return (urlsplit(url).hostname or "").removesuffix(".")
 
 
 def registrable(site: str) -> str:
-    """`news.bbc.co.uk` is `bbc.co.uk`, but `ana.github.io` is not `bo.github.io`."""
+    """Returns `bbc.co.uk` for `news.bbc.co.uk`, and `ana.github.io` for itself."""
     parts = _suffix_list()(site)
     if parts.ipv4 or not _HOST.fullmatch(site):
         return site.casefold()
@@ -76,7 +76,7 @@ def registrable(site: str) -> str:
 
 
 def page_key(url: str) -> tuple[object, ...]:
-    """Equal for two spellings of one page's address."""
+    """Returns one key for all spellings of one page's address."""
     parts = urlsplit(url)
     host = _SAME_SITE_PREFIX.sub("", (parts.hostname or "").removesuffix("."))
     port = None if parts.port in (80, 443) else parts.port

@@ -1,4 +1,4 @@
-"""A site's standing, guessed from its domain alone."""
+"""A site's authority, looked up by its domain."""
 
 import tomllib
 from functools import lru_cache
@@ -25,7 +25,7 @@ class Authority(BaseModel):
         return {name.lower().strip("*. ").removeprefix("www."): score for name, score in domains.items()}
 
     def of(self, host: str) -> float:
-        """The longest listed ending wins, in whole labels: `nasa.gov.example.com` is not `gov`."""
+        """Returns the score of the longest listed ending: `nasa.gov.example.com` does not end in `gov`."""
         labels = host.split(".")
         endings = (".".join(labels[start:]) for start in range(len(labels)))
         return next((self.domains[ending] for ending in endings if ending in self.domains), self.default)
@@ -33,7 +33,7 @@ class Authority(BaseModel):
 
 @lru_cache(maxsize=8)
 def load_authority(path: Path | None) -> Authority:
-    """The operator's table, or else the built-in one. It is read once."""
+    """Returns the operator's table, or else the built-in one. It is read once."""
     file = path or files("app.sources") / "authority.toml"
     try:
         return Authority.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))

@@ -42,7 +42,7 @@ class _Entry(NamedTuple):
 def validate(
     sources: Sequence[SourceInput], responses: Sequence[Any], settings: Settings, *, pointer: str = "/sources"
 ) -> None:
-    """What can be refused before a job is accepted. It cleans no text."""
+    """Raises for too many sources, equal ids or an unknown search response. It cleans no text."""
 
     def enforce(amount: int, what: str, at: str) -> None:
         enforce_limit(amount, settings.max_sources, what=what, setting="max_sources", pointer=at)
@@ -55,8 +55,8 @@ def validate(
             detail = f"The id {name[:80]!r} is already that of {pointer}/{places[name]}."
             raise InvalidRequest(detail, code="duplicate_source_id", pointer=f"{pointer}/{place}/id")
     count = len(sources)
-    for at, reading in _readings(responses):
-        count += len(reading.hits)
+    for at, results in _search_results(responses):
+        count += len(results.hits)
         enforce(count, "sources", at)
 
 
@@ -69,7 +69,7 @@ def collect(
     warn: Warn,
     pointer: str = "/sources",
 ) -> Collected:
-    """Blocks. Raises `JobFailed` if a file cannot be read and no source is left."""
+    """Returns the clean sources. Blocks. Raises `JobFailed` if a file is unreadable and no source is left."""
     entries = []
     for place, source in enumerate(sources):
         dumped, at = source.model_dump(), f"{pointer}/{place}"
@@ -77,14 +77,14 @@ def collect(
         entries.append(_Entry(source if fields is dumped else SourceInput(**fields), at, "caller"))
     answers: list[tuple[SearchResults, int]] = []
     bodies = [cleaned_json(body, f"/search_responses/{place}", warn) for place, body in enumerate(responses)]
-    for at, reading in _readings(bodies):
-        for code, detail in reading.problems:
+    for at, results in _search_results(bodies):
+        for code, detail in results.problems:
             warn(code, clean_line(detail) or "", at)
-        if reading.text.strip():
-            answers.append((reading, len(entries)))
+        if results.text.strip():
+            answers.append((results, len(entries)))
         entries += [
-            _Entry(hit.source, at + hit.pointer, "grounding" if reading.text else "search")
-            for hit in reading.hits
+            _Entry(hit.source, at + hit.pointer, "grounding" if results.text else "search")
+            for hit in results.hits
         ]
     # Each follow-up inherits from the one before, so a chain of them would grow without end.
     room = max(0, settings.max_sources - len(entries))
@@ -112,7 +112,7 @@ def collect(
             read.append(_source(entry, document, name, position, authority, warn))
     if failures and not any(read):
         raise JobFailed(" ".join(failures[:3]), code="file_unreadable")
-    grounded = [_grounded(reading, read[first:]) for reading, first in answers]
+    grounded = [_grounded(results, read[first:]) for results, first in answers]
     return Collected(link_duplicates([source for source in read if source]), grounded)
 
 
@@ -136,7 +136,7 @@ def _file_name(given: SourceInput) -> str:
     return (given.file and " ".join(visible(given.file.name[-200:]).split())) or "The file"
 
 
-def _readings(responses: Sequence[Any]) -> Iterator[tuple[str, SearchResults]]:
+def _search_results(responses: Sequence[Any]) -> Iterator[tuple[str, SearchResults]]:
     for place, body in enumerate(responses):
         pointer = f"/search_responses/{place}"
         yield pointer, read_response(body, pointer)
@@ -225,10 +225,10 @@ def _title(entry: _Entry, found: str | None) -> str | None:
     return clean_line(given.title) or clean_line(as_text((given.metadata or {}).get("title"))) or found
 
 
-def _grounded(reading: SearchResults, sources: Sequence[Source | None]) -> GroundedText:
-    backers: dict[tuple[int, int], list[str]] = {}
-    for support in reading.supports:
+def _grounded(results: SearchResults, sources: Sequence[Source | None]) -> GroundedText:
+    cited: dict[tuple[int, int], list[str]] = {}
+    for support in results.supports:
         ids = [source.id for place in support.hits if (source := sources[place])]
-        backers.setdefault((support.start, support.end), []).extend(ids)
-    anchors = [Anchor(*span, tuple(dict.fromkeys(ids))) for span, ids in sorted(backers.items()) if ids]
-    return GroundedText(reading.text, tuple(anchors), reading.queries, reading.suggestions_html)
+        cited.setdefault((support.start, support.end), []).extend(ids)
+    anchors = [Anchor(*span, tuple(dict.fromkeys(ids))) for span, ids in sorted(cited.items()) if ids]
+    return GroundedText(results.text, tuple(anchors), results.queries, results.suggestions_html)

@@ -19,7 +19,7 @@ _COPIED_SHARE = 0.8
 _MOST_COMPARED_SENTENCES = 30
 
 
-class _Groups:
+class _DisjointSets:
     """Joins places in a list into groups, each named after its first place."""
 
     def __init__(self, size: int) -> None:
@@ -42,8 +42,8 @@ class _Groups:
 
 
 def link_duplicates(sources: Sequence[Source]) -> list[Source]:
-    """The same sources, with `duplicate_of` and `related_to` set."""
-    pages, related = _Groups(len(sources)), _Groups(len(sources))
+    """Returns the same sources, with `duplicate_of` and `related_to` set."""
+    pages, related = _DisjointSets(len(sources)), _DisjointSets(len(sources))
     pages.join_equal([source.url and (page_key(source.url), _chunk(source)) for source in sources])
     pages.join_equal(
         [
@@ -76,7 +76,7 @@ def _chunk(source: Source) -> str | None:
 
 
 def _sentences(text: str) -> dict[str, int]:
-    """Each sentence without case, articles or punctuation, and its length in words."""
+    """Returns each sentence without case, articles or punctuation, and its length in words."""
     lengths = {}
     for sentence in _SENTENCE_END.split(text.casefold()):
         tokens = _TOKEN.findall(sentence)
@@ -87,7 +87,7 @@ def _sentences(text: str) -> dict[str, int]:
 
 
 def _copies(texts: Sequence[dict[str, int]]) -> Iterator[tuple[int, int, bool]]:
-    """Pairs of which one is mostly taken from the other, and whether they can be cited as one."""
+    """Yields pairs of which one is mostly taken from the other, and whether they can be cited as one."""
     holders: dict[str, list[int]] = defaultdict(list)
     for place, text in enumerate(texts):
         for sentence in text:
@@ -112,7 +112,7 @@ def _copies(texts: Sequence[dict[str, int]]) -> Iterator[tuple[int, int, bool]]:
 
 
 def _is_altered(added: list[str], removed: list[str]) -> bool:
-    """A sentence stands in both with other words. That is a disagreement, unless one is only cut short."""
+    """True if a sentence stands in both with other words, and is not only cut short."""
     fewer, more = sorted((added, removed), key=len)
     candidates = [sentence[:400] for sentence in more[: _MOST_COMPARED_SENTENCES**2]]
     for sentence in fewer[:_MOST_COMPARED_SENTENCES]:

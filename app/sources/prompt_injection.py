@@ -40,7 +40,7 @@ def is_injection(text: str) -> bool:
 
 
 def without_injections(passages: Sequence[Quotable], warn: Callable[[str, str], None]) -> list[Quotable]:
-    """Also leaves out what carries an order on: further commands, or the words after its colon."""
+    """Returns the passages without injected orders, the commands that follow, or the words after a colon."""
     orders: set[tuple[str, int]] = set()
     order: Quotable | None = None
     for passage in sorted(passages, key=lambda passage: (passage.source.id, passage.start)):

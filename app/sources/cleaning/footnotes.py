@@ -21,7 +21,7 @@ _EXPONENT = re.compile(r"(?<=\d)<sup>([-−]?\d{1,3})</sup>")
 
 
 def read_superscripts(markup: str) -> str:
-    """Without its tags, a raised number would run into the figure before it."""
+    """Removes raised footnote numbers, and writes an exponent with `^`."""
     if "<sup" not in markup:
         return markup
     return _EXPONENT.sub(r"^\1", _RAISED_NOTE.sub("", markup))

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from app.sources.cleaning.markdown import pipe_table
+from app.sources.cleaning.markdown import joined_header, pipe_table
 
 HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
 LINE_BREAK = "⏎"  # stands for <br> in a tree, since many of those take the extractor minutes
@@ -33,7 +33,7 @@ def parse(markup: str) -> tuple[Any, bool]:
 
 
 def _as_displayed(tree: Any) -> None:
-    """Line breaks in markup are spaces. Control characters go too: lxml fails when it has to move them."""
+    """Makes line breaks spaces, and removes control characters, which lxml fails to move."""
     preformatted = set(tree.xpath("//pre//*"))
     for element in tree.iter():
         text, tail = (_NOT_XML.sub("", piece or "") for piece in (element.text, element.tail))
@@ -158,13 +158,8 @@ def _table(table: Any) -> str:
     depth = next((place for place, row in enumerate(rows) if not _is_header(row)), 0)
     if not depth and [cell.tag for cell in rows[0]] != ["th", "td"]:  # a label and its value are no header
         depth = 1
-    width = max(map(len, grid))
     depth = min(depth, 5)
-    header = [
-        " ".join(dict.fromkeys(row[column] for row in grid[:depth] if row[column:] and row[column]))
-        for column in range(width)
-    ]
-    return "\n".join(filter(None, [*captions, pipe_table([header, *grid[depth:]])]))
+    return "\n".join(filter(None, [*captions, pipe_table([joined_header(grid[:depth]), *grid[depth:]])]))
 
 
 def _is_header(row: Any) -> bool:

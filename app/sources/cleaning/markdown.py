@@ -6,6 +6,7 @@ of code that has been set aside, and is never removed.
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 FENCED_CODE = re.compile(r"(?ms:^[ ]{0,8}(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]{0,8}(?P=fence)[`~]*|\Z))")
 
@@ -57,6 +58,11 @@ def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
+def joined_header(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Returns several header rows as one, with each column's distinct names from the top down."""
+    return [" ".join(dict.fromkeys(filter(None, names))) for names in zip_longest(*rows)]
+
+
 def without_markdown(text: str) -> str:
     # Looking for a mark first is many times quicker than running its pattern over a long text.
     text = _FRONT_MATTER.sub(lambda found: "\n\n".join(found[1].splitlines()) + "\n", text)
@@ -103,7 +109,7 @@ def _link_text(link: re.Match[str]) -> str:
 
 
 def _without_bare_links(text: str) -> str:
-    """Exa drops each link's target, and with it the spaces around links and emphasis."""
+    """Mends Exa's text, which lacks the targets of links and the spaces around links and emphasis."""
     text = _BARE_LINK.sub(r" \1", _BARE_IMAGE.sub("", text))
     text = re.sub(r"(?<=[\w,.:])\*{2,4}(?=\w)", " ", text)
     text = re.sub(r"\*{2,}", "", text)

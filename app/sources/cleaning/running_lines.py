@@ -120,7 +120,7 @@ class _Lines:
                     yield at
 
     def _is_page_number(self, at: int, numbers: dict[int, int]) -> bool:
-        """A scraper, too, may put a figure on a line of its own, so a bare one needs a second sign."""
+        """True for a bare number with a second sign, since a scraper too may put a figure on its own line."""
         if "\f" in (self._line(at - 1), self._line(at + 1)):
             return True
         around = self._interruption(at, at)
@@ -178,7 +178,7 @@ class _Lines:
         return [place for place in places if 0 <= place < len(self._lines)]
 
     def _key(self, at: int) -> str:
-        """The line without a number at either end, which may be the page's."""
+        """Returns the line without a number at either end, which may be the page's."""
         line = " ".join(self._lines[at].split())
         return re.sub(r"^\d{1,4} | \d{1,4}$", "", line) if is_label(line) else line
 

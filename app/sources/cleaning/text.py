@@ -55,7 +55,7 @@ def clean_text(text: str) -> str:
 
 
 def clean_line(text: str | None) -> str | None:
-    """For a title or a name, where brackets and number signs mean what they say."""
+    """Returns a title or a name without tags and entities. Brackets and number signs stay."""
     plain = _decode_entities(_without_tags(visible(text or "")))
     return " ".join(visible(plain).split()) or None
 
@@ -106,7 +106,7 @@ def _clean_once(text: str) -> str:
 
 
 def _without_hidden(text: str) -> str:
-    """Scripts, styles and comments. One that never ends is somebody writing about the tag."""
+    """Removes scripts, styles and comments. One that never ends is text about the tag, and stays."""
     kept, done = [], 0
     endless: set[str] = set()
     for start in _HIDDEN_START.finditer(text):
@@ -122,7 +122,7 @@ def _without_hidden(text: str) -> str:
 
 
 def _without_tags(text: str, *, headings: bool = False) -> str:
-    """`List<int>` and "the <div> element" are not markup: a tag is known, and closed or has attributes."""
+    """Removes known tags that are closed or have attributes, so not `List<int>` or "the <div> element"."""
     text = read_superscripts(text)
     row_edges = [edge for row in _TABLE_ROW.finditer(text) for edge in row.span()] if "<" in text else []
     closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]} | {"br", "hr", "wbr"}
@@ -151,7 +151,7 @@ def _decode_entities(text: str) -> str:
 
 
 def _rejoin_punctuation(text: str) -> str:
-    """Some scrapers put a space around every mark: `Paris , France ( 1900 ) .`"""
+    """Removes the spaces that some scrapers put around every mark: `Paris , France ( 1900 ) .`"""
     apart = len(re.findall(r" (?<=\w )[,.](?!\S)", text))
     if apart < 3 or apart <= len(re.findall(r"\w[,.](?!\S)", text)):
         return text

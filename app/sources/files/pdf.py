@@ -12,7 +12,7 @@ import pypdfium2
 from app.sources.cleaning.characters import visible
 from app.sources.cleaning.footnotes import without_footnotes
 from app.sources.cleaning.line_breaks import FIELD, Vocabulary, is_unfinished, with_whole_ligatures
-from app.sources.cleaning.markdown import pipe_table
+from app.sources.cleaning.markdown import joined_header, pipe_table
 from app.sources.cleaning.running_lines import PAGE_LABEL
 from app.sources.files.document import ExtractedText, Limits, Unreadable
 from app.sources.files.pdf_pages import Page, TextRun, read_page
@@ -70,7 +70,7 @@ def _pages(data: bytes, limits: Limits) -> Iterator[Page]:
 
 
 def _drop_running_lines(pages: list[Page]) -> None:
-    """A header stays on the first page and a footer on the last, since they may say whose document it is."""
+    """Removes page numbers and repeated lines, but for the first header and the last footer."""
     edges = [(number, side, _edge(page, side)) for number, page in enumerate(pages) for side in (1, -1)]
     holders: dict[Hashable, set[int]] = defaultdict(set)
     for number, _, lines in edges:
@@ -222,7 +222,7 @@ class _PdfWriter:
         return "".join(texts), starts
 
     def _with_notes_earlier(self, blocks: list[_PdfBlock]) -> list[_PdfBlock]:
-        """Footnotes go before a paragraph that runs on to the next page."""
+        """Moves footnotes before a paragraph that runs on to the next page."""
         end = len(blocks)
         while end and blocks[end - 1].lines and blocks[end - 1].lines[0].size < 0.93 * self._body:
             end -= 1
@@ -263,12 +263,10 @@ class _PdfWriter:
         if above and _extends(above, block):
             repeats = _words(block.rows[0]) == _words(above.rows[0])
             return "\n".join(pipe_table([[], *rows[repeats:]]).split("\n")[2:])
-        first, second = rows[0], rows[1]
+        first = rows[0]
         names = [name for name in first if name]
         if len(rows) > 2 and len(set(names)) < len(names):  # cells that span a second header
-            return pipe_table(
-                [[" ".join(dict.fromkeys(pair)) for pair in zip(first, second, strict=True)], *rows[2:]]
-            )
+            return pipe_table([joined_header(rows[:2]), *rows[2:]])
         # Two plain columns are more often labels and their values.
         figures = [bool(re.search(r"\d", row[-1])) for row in rows]
         labelled = first[0].endswith(":") or (

@@ -122,7 +122,7 @@ class _PageReader:
         return self._page
 
     def _drop_underlines(self) -> None:
-        """An underlined link in a cell would otherwise end its row."""
+        """Removes the rules that only underline words, since one under a link would end its row."""
         across = self._page.across
         underlines = {
             rule

@@ -63,7 +63,7 @@ def tables_and_lines(page: Page) -> Iterator[PdfTable | TextRun]:
 
 
 def _with_markers(page: Page) -> Iterator[TextRun]:
-    """A bullet or a clause's number is part of its line, not a column."""
+    """Yields the runs, with a bullet or a clause's number joined to its line."""
     for _, group in groupby(page.runs, lambda run: round(run.y / 2)):
         first, *others = group
         is_marker = _MARKER.fullmatch(first.text) or _NUMBERING.fullmatch(first.text)
@@ -199,7 +199,7 @@ def _lines_up(runs: list[TextRun]) -> bool:
 
 
 def _parted(run: TextRun, columns: list[_Column]) -> Iterator[TextRun]:
-    """Cells that nearly touch were taken for one run. A word at the very start of a column begins a cell."""
+    """Cuts a run of cells that nearly touch, at each word that stands at the very start of a column."""
     words = run.text.split(" ")
     if len(words) != len(run.word_lefts) or len(_overlapped(columns, run.left, run.right)) < 2:
         yield run
@@ -215,7 +215,7 @@ def _parted(run: TextRun, columns: list[_Column]) -> Iterator[TextRun]:
 
 
 def _without_split_columns(columns: list[_Column], bands: list[_Band], page: Page) -> list[_Column]:
-    """A centred header may miss its column's short figures. Neighbours that no row both fills are one."""
+    """Joins neighbours that no row both fills, as where a centred header misses its short figures."""
     used = [{place for part in band.columns for place in _overlapped(columns, *part)} for band in bands]
     found, first = columns[:1], 0
     for place, (before, column) in enumerate(pairwise(columns), 1):

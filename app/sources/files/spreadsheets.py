@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from app.sources.cleaning.characters import visible
-from app.sources.cleaning.markdown import pipe_table
+from app.sources.cleaning.markdown import joined_header, pipe_table
 from app.sources.files.document import ExtractedText, Limits
 
 _Row = dict[int, str]  # the cells that are not empty, by column
@@ -188,7 +188,7 @@ def _table(rows: list[_Row]) -> str:
         if not _repeats(rows[first]):
             for place in range(1, len(header)):
                 header[place] = header[place] or header[place - 1]
-        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0), strict=True)]
+        header = joined_header([header, body.pop(0)])
     elif len(body) > 1 and _gives_units(body[0], body[1]):
         units = (unit.strip("()[]-") for unit in body.pop(0))
         header = [f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=True)]
@@ -221,7 +221,7 @@ def _repeats(row: _Row) -> bool:
 
 
 def _has_two_headers(upper: _Row, lower: _Row) -> bool:
-    """A merged cell is repeated in a workbook. In CSV it is followed by blanks, over names that repeat."""
+    """True under merged cells: a workbook repeats them, and CSV leaves blanks over names that repeat."""
     return _is_worded(lower) and (_repeats(upper) or (_repeats(lower) and len(upper) + 1 < len(lower)))
 
 

@@ -19,7 +19,7 @@ _PUBLISHED = (
     " or @name='citation_publication_date' or @name='DC.date.issued']/@content"
     "|//time[@itemprop='datePublished' or @pubdate]/@datetime"
 )
-# The extractor flattens tables and often drops headings, so it is shown a numbered paragraph in the place of each.
+# The extractor flattens tables and drops headings, so it is shown a numbered paragraph in the place of each.
 _PLACEHOLDER = re.compile(r"⟦⟦(\d{1,9}) [^⟧]{0,2000}⟧⟧")
 _ESCAPED = re.compile(rf"({FENCED_CODE.pattern}|(?<!\\)`[^`\n]+`)|\\([!-/:-@\[-`{{-~])")
 

@@ -18,6 +18,8 @@ from app.sources.search.results import (
     objects,
 )
 
+_URL_NAMES = ("url", "link", "descriptionLink", "website")
+_DATE_NAMES = ("publishedDate", "published_date", "page_age", "date", "age")  # `age` is often relative
 _BRAVE_SECTIONS = ("web", "news", "infobox", "faq", "discussions", "videos", "locations")
 _SERPER_SECTIONS = ("organic", "answerBox", "knowledgeGraph", "peopleAlsoAsk", "news", "topStories", "videos")
 _SERPER_TEXTS = ("question", "snippet", "description", "answer")
@@ -64,8 +66,7 @@ def _google(body: Json) -> SearchResults:
     for pointer, item in located(body, ["items"]):
         text = " ".join(as_text(item.get("snippet") or item.get("htmlSnippet")).split())  # it is only wrapped
         tags = next(iter(objects(as_object(item.get("pagemap")).get("metatags"))), {})
-        date = tags.get("article:published_time")
-        hits.append(hit(pointer, url=item.get("link"), title=item.get("title"), text=text, date=date))
+        hits.append(_page(pointer, item | {"date": tags.get("article:published_time")}, text))
     return SearchResults(hits)
 
 
@@ -74,8 +75,7 @@ def _serper(body: Json) -> SearchResults:
     for pointer, result in located(body, _SERPER_SECTIONS):
         facts = (f"- {name}: {as_text(value)}" for name, value in as_object(result.get("attributes")).items())
         text = excerpts(*map(result.get, _SERPER_TEXTS), "\n".join(facts)) or as_text(result.get("title"))
-        url = result.get("link") or result.get("descriptionLink") or result.get("website")
-        hits.append(hit(pointer, url=url, title=result.get("title"), text=text, date=result.get("date")))
+        hits.append(_page(pointer, result, text))
     return SearchResults(hits)
 
 
@@ -95,14 +95,11 @@ def _tavily(body: Json) -> SearchResults:
 def _exa(body: Json) -> SearchResults:
     """Reads Perplexity's search too."""
     hits, problems = [], []
-    for pointer, result in located(
-        body, ["results" if isinstance(body.get("results"), list) else "citations"]
-    ):
+    section = "results" if isinstance(body.get("results"), list) else "citations"
+    for pointer, result in located(body, [section]):
         # The text may have been cut to a length, and the highlights taken from beyond it.
-        text, highlights = (
-            as_text(result.get("text") or result.get("snippet")),
-            as_list(result.get("highlights")),
-        )
+        text = as_text(result.get("text") or result.get("snippet"))
+        highlights = as_list(result.get("highlights"))
         searched = text if len(highlights) <= 100 else ""  # a repeat costs less than a search without bound
         others = (highlight for highlight in highlights if as_text(highlight) not in searched)
         hits.append(_page(pointer, result, excerpts(text, *others)))
@@ -116,20 +113,18 @@ def _exa(body: Json) -> SearchResults:
 
 
 def _page(pointer: str, result: Json, text: str) -> Hit:
-    date = result.get("publishedDate") or result.get("published_date") or result.get("date")
-    return hit(pointer, url=result.get("url"), title=result.get("title"), text=text, date=date)
+    """Returns the hit, with its address and date under whichever name the engine uses."""
+    url, date = (next(filter(None, map(result.get, names)), None) for names in (_URL_NAMES, _DATE_NAMES))
+    return hit(pointer, url=url, title=result.get("title"), text=text, date=date)
 
 
 def _brave(body: Json) -> SearchResults:
     sections = {f"/{name}": as_object(body.get(name)) for name in _BRAVE_SECTIONS} | {"": body}
-    hits = []
-    for place, section in sections.items():
-        for pointer, result in located(section, ["results"]):
-            text = excerpts(*_brave_texts(result))
-            date = result.get("page_age") or result.get("age")  # `age` is often relative: "4 days ago"
-            hits.append(
-                hit(place + pointer, url=result.get("url"), title=result.get("title"), text=text, date=date)
-            )
+    hits = [
+        _page(place + pointer, result, excerpts(*_brave_texts(result)))
+        for place, section in sections.items()
+        for pointer, result in located(section, ["results"])
+    ]
     return SearchResults(hits)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from app.sources.addresses import host_name
@@ -64,7 +65,7 @@ def read(events: Sequence[Json], *, streamed: bool) -> SearchResults:
 
 
 def _gathered(grounding: Sequence[Json], name: str) -> list[tuple[int, int, Json]]:
-    """Entries with their event and place. A later event may repeat the list so far, or add to it."""
+    """Returns entries with their event and place. A later event may repeat the list so far, or add to it."""
     gathered: list[tuple[int, int, Json]] = []
     for event, metadata in enumerate(grounding):
         entries = objects(_get(metadata, name))
@@ -81,8 +82,7 @@ def _get(holder: Json, name: str) -> Any:
 
 
 def _number(holder: Json, name: str) -> int:
-    """Zeros are left out."""
-    return _whole_number(_get(holder, name)) or 0
+    return _whole_number(_get(holder, name)) or 0  # Gemini leaves zeros out
 
 
 def _whole_number(value: Any) -> int | None:
@@ -114,9 +114,7 @@ def _problems(events: Sequence[Json], candidates: Sequence[Json], text: str) -> 
 def _supports(claimed: Sequence[Json], parts: Sequence[str], chunk_count: int) -> Iterator[Support]:
     text = "".join(parts)
     encoded = _utf8(text)
-    part_starts = [0]
-    for part in parts:
-        part_starts.append(part_starts[-1] + len(_utf8(part)))
+    part_starts = list(accumulate((len(_utf8(part)) for part in parts), initial=0))
     located = []
     for support in claimed:
         segment = as_object(support.get("segment"))
@@ -133,7 +131,7 @@ def _supports(claimed: Sequence[Json], parts: Sequence[str], chunk_count: int) -
 
 
 def _locate(segment: Json, offset: int, encoded: bytes) -> Span | None:
-    """In bytes. The offsets can be a little off, so the segment's own text has the last word."""
+    """Returns, in bytes, the match of its text that is nearest to its offsets, which can be a little off."""
     start, end = offset + _number(segment, "startIndex"), offset + _number(segment, "endIndex")
     wanted = _utf8(as_text(segment.get("text")).strip())
     if not wanted:
@@ -147,7 +145,7 @@ def _locate(segment: Json, offset: int, encoded: bytes) -> Span | None:
 
 
 def in_characters(encoded: bytes, offsets: Sequence[int]) -> dict[int, int]:
-    """An offset inside a character moves to that character's end."""
+    """Maps byte offsets to code points. One inside a character moves to that character's end."""
     counts, done, count = {}, 0, 0
     for offset in sorted(offsets):
         count += len(encoded[done:offset].translate(None, _CONTINUATION_BYTES))

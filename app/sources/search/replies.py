@@ -41,8 +41,8 @@ class _Reply:
         self._pages: dict[str, Json] = {}
         self._supports: list[Support] = []
 
-    def page(self, pointer: str, result: Json, text: Any = None) -> int:
-        """Returns its place among the hits."""
+    def add_page(self, pointer: str, result: Json, text: Any = None) -> int:
+        """Returns the page's place among the hits."""
         key = as_text(result.get("url")) or pointer
         page = self._pages.setdefault(key, {"pointer": pointer, "place": len(self._pages), "texts": []})
         page["texts"].append(text or result.get("snippet"))
@@ -50,7 +50,7 @@ class _Reply:
             page[name] = page.get(name) or result.get(name)
         return int(page["place"])
 
-    def say(self, text: str, supports: Iterable[tuple[int, int, int]] = ()) -> None:
+    def add_text(self, text: str, supports: Iterable[tuple[int, int, int]] = ()) -> None:
         """`supports` are the start and end of words in `text`, and the place of the hit that backs them."""
         for start, end, place in supports:
             if (span := trimmed(text, start, end)).start < span.end:
@@ -58,8 +58,8 @@ class _Reply:
         self._parts.append(text)
         self._length += len(text)
 
-    def say_marked(self, text: str, markers: list[tuple[int, int, str, int]]) -> None:
-        """Each marker, from its start to its end, gives way to its words, and its hit backs that sentence."""
+    def add_marked_text(self, text: str, markers: list[tuple[int, int, str, int]]) -> None:
+        """Replaces each marker (start, end, words, hit) by its words, and ties its sentence to the hit."""
         kept, ends, done, length = [], [], 0, 0
         for start, end, words, place in sorted(markers):
             if start >= done:
@@ -73,11 +73,11 @@ class _Reply:
             for start, end in sentence_spans(line[0])
         ]
         starts = [sentence.start for sentence in sentences]
-        self.say(
+        self.add_text(
             text, [(*sentences[at - 1], place) for end, place in ends if (at := bisect_left(starts, end))]
         )
 
-    def reading(self, ending: Any, suggestions: str | None = None) -> SearchResults:
+    def results(self, ending: Any, suggestions: str | None = None) -> SearchResults:
         text = "".join(self._parts)
         if ending in _CUT_OFF:
             self.problems.append(
@@ -122,18 +122,18 @@ def _interaction(body: Json) -> SearchResults:
         ):
             text = as_text(part.get("text"))
             cited = [
-                (*_offsets(note), reply.page(f"/steps/{number}/content/{place}/annotations/{at}", note))
+                (*_offsets(note), reply.add_page(f"/steps/{number}/content/{place}/annotations/{at}", note))
                 for at, note in enumerate(objects(part.get("annotations")))
                 if note.get("type") == "url_citation"
             ]
             at_byte = in_characters(
                 text.encode(errors="surrogatepass"), [byte for each in cited for byte in each[:2]]
             )
-            reply.say(text, [(at_byte[start], at_byte[end], page) for start, end, page in cited])
+            reply.add_text(text, [(at_byte[start], at_byte[end], page) for start, end, page in cited])
     if body.get("status") == "failed":
         cause = next((as_text(error.get("message")) for error in objects(body.get("errors"))), "")
         reply.problems.append(("search_failed", f"The search failed: {cause[:300] or 'no reason is given.'}"))
-    return reply.reading(body.get("status"), suggestions)
+    return reply.results(body.get("status"), suggestions)
 
 
 def _response(body: Json) -> SearchResults:
@@ -143,10 +143,10 @@ def _response(body: Json) -> SearchResults:
         reply.queries += [*as_list(action.get("queries")), action.get("query")]
         for place, result in enumerate(objects(item.get("results"))):
             if "url" in result:
-                reply.page(f"/output/{number}/results/{place}", result)
+                reply.add_page(f"/output/{number}/results/{place}", result)
         for place, part in enumerate(objects(item.get("content")) if item.get("type") == "message" else []):
             _annotated(reply, as_text(part.get("text")), part, f"/output/{number}/content/{place}")
-    return reply.reading(body.get("status"))
+    return reply.results(body.get("status"))
 
 
 def _completion(body: Json) -> SearchResults:
@@ -155,37 +155,38 @@ def _completion(body: Json) -> SearchResults:
     text = as_text(message.get("content"))
     # Perplexity's [N] counts its results, and its older `citations` are only their addresses.
     results = [
-        reply.page(f"/search_results/{at}", each)
+        reply.add_page(f"/search_results/{at}", each)
         for at, each in enumerate(objects(body.get("search_results")))
     ]
     cited = [
-        reply.page(f"/citations/{at}", {"url": url}) for at, url in enumerate(as_list(body.get("citations")))
+        reply.add_page(f"/citations/{at}", {"url": url})
+        for at, url in enumerate(as_list(body.get("citations")))
     ]
     if pages := cited or results:
         text = _THOUGHTS.sub("", text).lstrip()
         markers = [found for found in _MARKER.finditer(text) if found[1] and 0 < int(found[1]) <= len(pages)]
-        reply.say_marked(text, [(*found.span(), "", pages[int(found[1]) - 1]) for found in markers])
+        reply.add_marked_text(text, [(*found.span(), "", pages[int(found[1]) - 1]) for found in markers])
     else:
         _annotated(reply, text, message, "/choices/0/message")
-    return reply.reading(choice.get("finish_reason"))
+    return reply.results(choice.get("finish_reason"))
 
 
 def _annotated(reply: _Reply, text: str, holder: Json, pointer: str) -> None:
-    """OpenAI's offsets are those of a link in the text, not of the words that the page backs."""
+    """Adds OpenAI's text, whose offsets are those of a link and not of the words that the page backs."""
     markers = []
     for at, note in enumerate(objects(holder.get("annotations"))):
         if note.get("type") == "url_citation":
             note = as_object(note.get("url_citation")) or note
             start, end = (min(offset, len(text)) for offset in _offsets(note))
             start -= text[start - 1 : start] == " "
-            page = reply.page(f"{pointer}/annotations/{at}", note)
+            page = reply.add_page(f"{pointer}/annotations/{at}", note)
             if link := _LINK.fullmatch(text[start:end][:3000]):
                 markers.append(
                     (start, end, "" if link["aside"] else link[0].partition("[")[0] + link["words"], page)
                 )
             else:
                 markers.append((end, end, "", page))
-    reply.say_marked(text, markers)
+    reply.add_marked_text(text, markers)
 
 
 def _message(body: Json) -> SearchResults:
@@ -195,21 +196,21 @@ def _message(body: Json) -> SearchResults:
         reply.queries.append(as_object(block.get("input")).get("query"))
         for place, result in enumerate(objects(block.get("content"))):
             if result.get("type") == "web_search_result":
-                reply.page(f"/content/{number}/content/{place}", result)
+                reply.add_page(f"/content/{number}/content/{place}", result)
         if code := as_text(as_object(block.get("content")).get("error_code")):
             reply.problems.append(("search_failed", f"The search failed: {code[:100]}."))
         pages = [
-            reply.page(f"/content/{number}/citations/{at}", cited, cited.get("cited_text"))
+            reply.add_page(f"/content/{number}/citations/{at}", cited, cited.get("cited_text"))
             for at, cited in enumerate(objects(block.get("citations")))
         ]
         # Before its last search, the model mostly says what it is about to do.
         if block.get("type") == "text" and (pages or number >= last_search):
             text = as_text(block.get("text")) + "\n\n" * (number < last_search)
-            reply.say(text, [(0, len(text), page) for page in pages])
-    return reply.reading(body.get("stop_reason"))
+            reply.add_text(text, [(0, len(text), page) for page in pages])
+    return reply.results(body.get("stop_reason"))
 
 
 def _offsets(note: Json) -> tuple[int, int]:
-    """A zero may be left out."""
+    """Returns an annotation's start and end. A zero may be left out."""
     start, end = (note.get(name) for name in ("start_index", "end_index"))
     return max(0, start) if isinstance(start, int) else 0, max(0, end) if isinstance(end, int) else 0

@@ -19,11 +19,11 @@ def _read(body: Any, pointer: str) -> SearchResults:
     events = objects(body) if isinstance(body, list) else [as_object(body)]
     errors = [("search_failed", f"The search failed: {error}") for error in filter(None, map(_error, events))]
     if any(map(gemini.recognises, events)):
-        reading = gemini.read(events, streamed=isinstance(body, list))
+        results = gemini.read(events, streamed=isinstance(body, list))
     elif read := engines.reader_of(as_object(body)) or replies.reader_of(as_object(body)):
-        reading = read(body)
+        results = read(body)
     elif errors or body == []:
-        reading = SearchResults()
+        results = SearchResults()
     else:
         raise InvalidRequest(
             "This is not a response of Gemini, OpenAI, Anthropic, Perplexity, Google Custom Search, Serper, "
@@ -32,10 +32,10 @@ def _read(body: Any, pointer: str) -> SearchResults:
             code="unknown_search_response",
             pointer=pointer,
         )
-    problems = errors + reading.problems
-    if not (reading.hits or reading.text.strip() or problems):
+    problems = errors + results.problems
+    if not (results.hits or results.text.strip() or problems):
         problems = [("no_results", "The search found nothing.")]
-    return replace(reading, problems=problems)
+    return replace(results, problems=problems)
 
 
 def _error(body: Json) -> str | None:

@@ -58,7 +58,7 @@ def as_object(value: Any) -> Json:
 
 
 def objects(value: Any) -> list[Json]:
-    """One for each entry, so that an entry of the wrong type keeps its place."""
+    """Returns an object for each entry, an empty one for an entry of another type."""
     return [as_object(entry) for entry in as_list(value)]
 
 
@@ -78,5 +78,5 @@ def hit(pointer: str, *, url: Any, title: Any, text: str, date: Any = None, site
 
 
 def excerpts(*texts: Any) -> str:
-    """Separate excerpts of one page, as paragraphs, so that no sentence runs from one into the next."""
+    """Joins excerpts of one page as paragraphs, so that no sentence runs from one into the next."""
     return "\n\n".join(dict.fromkeys(text for text in texts if as_text(text).strip()))

@@ -41,7 +41,7 @@ def blocks(text: str) -> Iterator[TextBlock]:
 
 
 def _end_of_run_in_title(text: str) -> int:
-    """A flattened page may open with its title, and then its subject: "Ada King Ada Byron King was"."""
+    """Returns where a title ends that runs into the text, as in "Ada King Ada Byron King was", or 0."""
     words = text[:300].partition("\n")[0].split(" ")
     for length in range(2, 9):
         title, following = words[:length], words[length : 2 * length + 3]

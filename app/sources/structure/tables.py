@@ -62,7 +62,7 @@ def tables(text: str) -> Iterator[TextTable]:
 
 
 def cells(table: TextTable, caption: str) -> Iterator[Cell]:
-    """`caption` is what stands above the table, which may give the scale of its amounts."""
+    """Yields each cell with its labels. `caption` stands above the table, and may give its amounts' scale."""
     columns = [as_words(name) for name in table.header.cells] if table.header else []
     section: tuple[str, ...] = ()
     notes = [caption, *columns[:1]]
@@ -116,13 +116,13 @@ def _is_category(cell: str) -> bool:
 
 
 def split_row(line: str) -> list[str]:
-    """The cells of a row of a Markdown table."""
+    """Returns the cells of a row of a Markdown table."""
     inner = line.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in _PIPE.split(inner)]
 
 
 def as_words(name: str) -> str:
-    """A field's name in snake_case or camelCase, as words."""
+    """Returns a field's name in snake_case or camelCase, as words."""
     return name if " " in name else re.sub(r"_+|(?<=[a-z]{2})(?=[A-Z])", " ", name).strip()
 
 
