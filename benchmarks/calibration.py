@@ -25,26 +25,41 @@ def counted(claims):
     return scores
 
 
-def splits(claims):
-    """Yields the labelled part and the rest. A case's claims stay together, as a job's do."""
+def by_case(claims):
+    """A case's claims stay together, as a job's do."""
     cases = defaultdict(list)
     for claim in claims:
         cases[claim["set"], claim["case"]].append(claim)
+    return list(cases.values())
+
+
+def draws(cases):
+    """Yields labelled parts drawn with replacement, for which the whole set's rate is the true one."""
     for seed in range(SPLITS):
-        shuffled = random.Random(seed).sample(list(cases.values()), len(cases))
+        drawn = random.Random(seed).choices(cases, k=round(len(cases) * LABELLED_SHARE))
+        yield counted(claim for case in drawn for claim in case)
+
+
+def splits(cases):
+    """Yields the labelled part and the rest."""
+    for seed in range(SPLITS):
+        shuffled = random.Random(seed).sample(cases, len(cases))
         cut = round(len(shuffled) * LABELLED_SHARE)
         yield [counted(claim for case in part for claim in case) for part in (shuffled[:cut], shuffled[cut:])]
 
 
 def measure(name, claims):
-    whole, parts = counted(claims), list(splits(claims))
+    cases = by_case(claims)
+    whole, parts, drawn = counted(claims), list(splits(cases)), list(draws(cases))
     for limit in LIMITS:
         given = [(found.threshold, rest) for part, rest in parts if (found := calibrate(part, limit)).enough]
-        cells = ["", "", "", ""]
-        if given:
+        redrawn = [found.threshold for part in drawn if (found := calibrate(part, limit)).enough]
+        cells = [""] * 5
+        if given and redrawn:
             false_pass = [share_passing(rest.false, threshold) for threshold, rest in given]
             cells = [
                 f"{statistics.mean(share_passing(whole.false, each) <= limit for each, _ in given):.1%}",
+                f"{statistics.mean(share_passing(whole.false, each) <= limit for each in redrawn):.1%}",
                 f"{statistics.mean(share <= limit for share in false_pass):.1%}",
                 f"{statistics.mean(false_pass):.1%}",
                 f"{statistics.mean(share_passing(rest.true, each) for each, rest in given):.1%}",
@@ -56,8 +71,8 @@ def main(file):
     claims = [json.loads(line) for line in Path(file).read_text("utf-8").splitlines()]
     claims = [claim for claim in claims if claim["score"] is not None]
     print(
-        "| Set | False claims | Limit | Splits with a threshold | Holds on the whole set | Holds on the rest "
-        "| False pass | True pass |\n|---|---|---|---|---|---|---|---|"
+        "| Set | False claims | Limit | Splits with a threshold | Holds on the whole set "
+        "| Drawn with replacement | Holds on the rest | False pass | True pass |\n|---|---|---|---|---|---|---|---|---|"
     )
     measure("all", claims)
     for name in dict.fromkeys(claim["set"] for claim in claims):
