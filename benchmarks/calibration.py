@@ -72,7 +72,8 @@ def main(file):
     claims = [claim for claim in claims if claim["score"] is not None]
     print(
         "| Set | False claims | Limit | Splits with a threshold | Holds on the whole set "
-        "| Drawn with replacement | Holds on the rest | False pass | True pass |\n|---|---|---|---|---|---|---|---|---|"
+        "| Drawn with replacement | Holds on the rest | False pass | True pass |\n"
+        "|---|---|---|---|---|---|---|---|---|"
     )
     measure("all", claims)
     for name in dict.fromkeys(claim["set"] for claim in claims):
