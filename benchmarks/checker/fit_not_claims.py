@@ -17,7 +17,7 @@ from app.text.language import is_english
 from benchmarks.checker.data import DOCUMENTS, grounding, work_documents
 
 WEIGHTS = Path(app.grounding.__file__).with_name("weights")
-CLAIMS_SKIPPED = 0.005  # in cross-validation
+CLAIMS_SKIPPED = 0.01  # in cross-validation
 
 
 def examples(folder):
