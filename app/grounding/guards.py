@@ -1,4 +1,4 @@
-"""Exact checks of figures and identifiers. They hold whatever a model thinks."""
+"""Exact checks of figures, identifiers and negation. They can only lower a verdict."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,7 @@ from app.text.sentences import Span
 IDENTIFIER = re.compile(
     r"(?<![\w-])(?:--[a-z][\w-]+|[A-Za-z]\w{0,60}?(?:_[A-Za-z]|[a-z][A-Z])\w*|(?<=\.)[A-Za-z]\w+(?=\())"
 )
+_NEGATION = re.compile(r"(?i) not\b(?! only)| never\b|(?<=\bcan)(?:not|['’]t)\b|(?<!\bca|\bwo)n['’]t\b")
 _INLINE_CODE = re.compile(r"`[^`]+`")
 _SPELT_OUT_UP_TO = 12  # in a language whose number words we cannot read
 
@@ -75,6 +76,15 @@ def missing_identifiers(claim: str, sources: Sequence[Source]) -> list[Span]:
         for name in IDENTIFIER.finditer(claim, *code.span())
         if not is_in_sources(name[0], sources)
     ]
+
+
+def affirmative(claim: str) -> tuple[str, Span] | None:
+    """An English claim without its first negation, and the words in which that stood. None if it has none."""
+    found = _NEGATION.search(claim)
+    if not found:
+        return None
+    start = claim.rfind(" ", 0, found.start() + 1) + 1
+    return claim[: found.start()] + claim[found.end() :], Span(start, found.end())
 
 
 def is_in_sources(identifier: str, sources: Sequence[Source]) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from app.errors import StartupError
+from app.grounding import guards
 from app.grounding.checker import Finding, Quote, Statement, Warn
 from app.grounding.hypotheses import Hypothesis, hypotheses, located
 from app.grounding.index import Index
 from app.grounding.premise import Candidates, Premise
-from app.grounding.scoring import score
+from app.grounding.scoring import SUPPORTED_FROM, score
 from app.grounding.verdicts import Judged, judged
 from app.judges.panel import Judges
 from app.preemption import preemption_point
@@ -24,6 +25,7 @@ _SENTENCES_AT_ONCE = 32
 _MOST_CITED = 10
 _MOST_READ_ALONE = 5  # of the sources that a claim does not cite
 _NEARLY_ALL = 0.7  # of what all sources cover together
+_CLEAR_LEAD = 0.05  # of one score over another
 _WORST_FIRST = ("contradicted", "unsupported", "unchecked", "uncertain", "supported")
 
 
@@ -68,7 +70,8 @@ class LocalChecker:
         sentences = [sentence for part in parts for sentence in part]
         found: list[Finding] = []
         for first in range(0, min(len(sentences), _MOST_SENTENCES), _SENTENCES_AT_ONCE):
-            found += self._judge(sentences[first : min(first + _SENTENCES_AT_ONCE, _MOST_SENTENCES)])
+            some = sentences[first : min(first + _SENTENCES_AT_ONCE, _MOST_SENTENCES)]
+            found += map(self._against_affirmative, some, self._judge(some))
         for sentence in sentences[_MOST_SENTENCES:]:
             self._warn("budget_spent", f"Only the first {_MOST_SENTENCES:,} sentences were checked.")
             found.append(_unchecked("", sentence.cited, "The job's budget for checking was spent."))
@@ -90,6 +93,28 @@ class LocalChecker:
             else self._unread(sentence, premise)
             for sentence, premise, joint, alone in zip(sentences, premises, together, wanted, strict=True)
         ]
+
+    def _against_affirmative(self, sentence: _Sentence, finding: Finding) -> Finding:
+        """Lowers a negative claim if the sources support it better without its "not", which models miss."""
+        own, hypothesis = finding.score or 0, sentence.hypothesis
+        opposite = guards.affirmative(hypothesis.text) if hypothesis.language == "en" else None
+        if not opposite or not SUPPORTED_FROM <= own < 1 - _CLEAR_LEAD:
+            return finding
+        text, negation = opposite
+        rival = self._judge([_Sentence(hypothesis._replace(text=text), sentence.cited)])[0].score or 0
+        if rival < own + _CLEAR_LEAD:
+            return finding
+        lowered = round(own / (own + rival), 3)
+        if self._threshold is not None and lowered >= self._threshold:
+            return replace(finding, score=lowered)
+        return replace(
+            finding,
+            verdict="uncertain",
+            score=lowered,
+            cited=tuple(source for source in finding.cited if source in sentence.cited),
+            reason=f"The sources come closer to the opposite of “{negation.of(hypothesis.text)}”.",
+            spans=(negation,),
+        )
 
     def _candidates(self, sentence: _Sentence) -> Candidates:
         preemption_point()

@@ -14,6 +14,7 @@ from app.judges.panel import Judges, Role
 from app.text.sentences import Span
 
 LAYERS = ("layer8", "layer10", "layer12")
+SUPPORTED_FROM = 0.5
 _MAX_TOKENS = 384
 _LABELS = 3
 
@@ -23,7 +24,7 @@ class Scores(NamedTuple):
     contradiction: float  # given that it is not supported
     offsets: Sequence[tuple[int, int]]  # of the claim's tokens
     faults: Sequence[float]  # for each, the probability that it is at fault
-    supported_from: float = 0.5
+    supported_from: float = SUPPORTED_FROM
     fails_below: float = 0.15
 
 

@@ -1,6 +1,8 @@
 import pytest
 
+from app.grounding import guards
 from app.grounding.checker import Statement
+from app.grounding.scoring import Scores
 from app.run import Run
 from app.settings import Settings
 from app.sources.source import Source
@@ -173,6 +175,33 @@ def test_a_pronoun_stands_for_the_row_that_was_named_before_it(judges, between):
     assert finding(judges, rooms, "It costs €95 a night.", context=context).verdict == "supported"
     assert (false.verdict, "€95" in false.reason) == ("contradicted", True)
     assert finding(judges, rooms, "The Attic costs €60 a night.", context=context).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "affirmative", "negation"),
+    [
+        ("It does not run.", "It does run.", "not"),
+        ("It doesn’t run.", "It does run.", "doesn’t"),
+        ("You can't go, and cannot stay.", "You can go, and cannot stay.", "can't"),
+        ("She never left.", "She left.", "never"),
+    ],
+)
+def test_a_claim_is_read_without_its_first_negation(claim, affirmative, negation):
+    text, span = guards.affirmative(claim)
+
+    assert (text, span.of(claim)) == (affirmative, negation)
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [(0.9, "uncertain"), (0.6, "supported")])
+def test_a_negative_claim_does_not_pass_when_its_opposite_scores_higher(judges, monkeypatch, rival, verdict):
+    def scores(premises, _):
+        return [Scores(0.7 if "not" in each.candidates.claim else rival, 0, (), ()) for each in premises]
+
+    monkeypatch.setattr("app.grounding.local.score", scores)
+    found = finding(judges, BRIDGE, "The Karsten Bridge was not opened in 1932.")
+
+    assert found.verdict == verdict
+    assert (found.score < 0.5, at_fault(found)) == ((True, ["not"]) if rival > 0.7 else (False, []))
 
 
 def test_a_numbered_section_is_quoted_by_the_sentence(judges):
