@@ -107,10 +107,10 @@ def renumbered(claim):
     return f"{claim[: number.start()]}{new:{',' if ',' in number[0] else ''}}{claim[number.end() :]}"
 
 
-def whole_reply(case, sentences, run):
+def whole_reply(case, sentences, run, judge="auto"):
     """For each sentence, the worst claim in it or None, and that claim's spans in the sentence."""
     request = CheckRequest(
-        text=" ".join(each.text for each in sentences), sources=case.sources, query=case.query
+        text=" ".join(each.text for each in sentences), sources=case.sources, query=case.query, judge=judge
     )
     result = asyncio.run(check(request, run))
     if broken := broken_promises(result.model_dump()):
@@ -135,36 +135,34 @@ def work(folder, run):
         ("workplace.jsonl", [case for case in data.workplace(folder) if case.aside]),
     ):
         rows = [row for case in cases for row in whole_reply(case, case.texts[0], run)]
-        true, none = ([claim for each, claim, _ in rows if each.label == label] for label in ("true", "none"))
-        false = [row for row in rows if row[0].label not in ("true", "none")]
-        marked = [(each, spans) for each, _, spans in false if each.wrong and spans]
-        print(f"{name} (model-written and model-labelled), {len(cases)} whole replies")
-        for what, outcomes in {
-            "true sentences pass": [bool(claim) and claim.verdict == "supported" for claim in true],
-            "false ones pass or are skipped": [
-                not claim or claim.verdict == "supported" for _, claim, _ in false
-            ],
-            "true ones fail": [
-                bool(claim) and claim.verdict in ("unsupported", "contradicted") for claim in true
-            ],
-            "false ones fail": [
-                bool(claim) and claim.verdict in ("unsupported", "contradicted") for _, claim, _ in false
-            ],
-            "non-claims are skipped": [claim is None for claim in none],
-            "true claims are skipped": [claim is None for claim in true],
-            "spans touch the wrong words, in under half the sentence": [
-                span_share(*each) > 0 for each in marked
-            ],
-            "spans hold all of them, in under half": [span_share(*each) == 1 for each in marked],
-        }.items():
-            print(f"  {what}: {fmean(outcomes):.3f} of {len(outcomes)}", flush=True)
-        reliability(
-            [
-                (claim.score, each.label == "true")
-                for each, claim, _ in rows
-                if claim and claim.score is not None
-            ]
-        )
+        print_work(f"{name}, {len(cases)} whole replies", rows)
+
+
+def print_work(name, rows):
+    true, none = ([claim for each, claim, _ in rows if each.label == label] for label in ("true", "none"))
+    false = [row for row in rows if row[0].label not in ("true", "none")]
+    marked = [(each, spans) for each, _, spans in false if each.wrong and spans]
+    print(f"{name} (model-written and model-labelled)")
+    for what, outcomes in {
+        "true sentences pass": [bool(claim) and claim.verdict == "supported" for claim in true],
+        "false ones pass or are skipped": [
+            not claim or claim.verdict == "supported" for _, claim, _ in false
+        ],
+        "true ones fail": [
+            bool(claim) and claim.verdict in ("unsupported", "contradicted") for claim in true
+        ],
+        "false ones fail": [
+            bool(claim) and claim.verdict in ("unsupported", "contradicted") for _, claim, _ in false
+        ],
+        "non-claims are skipped": [claim is None for claim in none],
+        "true claims are skipped": [claim is None for claim in true],
+        "spans touch the wrong words, in under half the sentence": [span_share(*each) > 0 for each in marked],
+        "spans hold all of them, in under half": [span_share(*each) == 1 for each in marked],
+    }.items():
+        print(f"  {what}: {fmean(outcomes):.3f} of {len(outcomes)}", flush=True)
+    reliability(
+        [(claim.score, each.label == "true") for each, claim, _ in rows if claim and claim.score is not None]
+    )
 
 
 def span_share(sentence, spans):
