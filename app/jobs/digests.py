@@ -28,7 +28,7 @@ _OPERATIONAL_PREFIXES = (
 )
 _OPERATIONAL_NAMES = {"api_keys", "rate_limit", "max_backlog", "data_dir", "judges_dir", "judge_threads"}
 # Under app/, what a claim's score depends on.
-_CHECKER_FOLDERS = ("grounding", "text", "sources/structure")
+_CHECKER_FOLDERS = ("grounding", "text", "sources/cleaning", "sources/structure")
 _CHECKER_FILES = ("sources/units.py", "judges/convert.py", "judges/encoder.py", "judges/graph.py")
 
 
