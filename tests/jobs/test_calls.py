@@ -6,7 +6,7 @@ import pytest
 
 from app.errors import JobFailed
 from app.jobs.engine.calls import Calls
-from app.llm.interface import PreemptionToken, Prompt
+from app.llm.interface import Prompt, Turn
 from harness.scripted import SCRIPTED, Scripted, completion, cut_off, streamed
 from tests.jobs.toy import serving_toys
 
@@ -32,7 +32,7 @@ def writer_of(model, journal=None, budget=None, **settings):
 
 async def test_a_streamed_call_is_recorded_with_its_history_and_replayed_whole():
     journal, live, replayed = Journal(), [], []
-    prompt = replace(PROMPT, history=(PreemptionToken("user", "Hello."),))
+    prompt = replace(PROMPT, history=(Turn("user", "Hello."),))
     await writer_of(Scripted([streamed('{"a": "1", ', '"b": "2"}')]), journal).stream(prompt, live.append)
     await writer_of(Scripted([]), journal).stream(prompt, replayed.append)
     assert (live, replayed) == ([{"a": "1"}, {"a": "1", "b": "2"}], [{"a": "1", "b": "2"}])
@@ -43,7 +43,7 @@ async def test_a_streamed_call_is_recorded_with_its_history_and_replayed_whole()
 async def test_another_history_is_another_question():
     journal = Journal()
     for said in ("One.", "Two."):
-        prompt = replace(PROMPT, history=(PreemptionToken("user", said),))
+        prompt = replace(PROMPT, history=(Turn("user", said),))
         assert (await writer_of(Scripted([{"said": said}]), journal).write(prompt)).value == {"said": said}
 
 
