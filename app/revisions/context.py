@@ -11,7 +11,7 @@ from app.revisions.critiques.schemas import Conflict, Point, Understanding
 from app.revisions.outline import Outline
 from app.revisions.schemas import Change, Decision, Ruling, Start
 from app.revisions.start import settled_by
-from app.text.quantities import quantities
+from app.text.quantities import Quantity, quantities
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,10 @@ class RoundContext:
         there = " ".join(
             text for title, text in self.outline.titled_texts() if self.home_of(point) in (None, title)
         )
-        wanted = _amounts(finding.gist.text)
-        asks_for_more = finding.gist.chance("keep") < (0.1 if wanted else 0.4)
-        return not asks_for_more and (not wanted or wanted <= _amounts(there))
+        rivals = [each.text for each in self.understanding.points if each.id in sides]
+        wanted = _amounts(_at_issue(finding.gist.text, "\n".join([there, *rivals])))
+        asks_for_more = finding.gist.chance("keep") < (0.05 if wanted else 0.4)
+        return not asks_for_more and (not wanted or wanted <= _amounts(quantities(there)))
 
     def is_resolved(self, point_id: str) -> bool:
         """Whether its own critic calls it fixed. A ruling outweighs that."""
@@ -120,8 +121,18 @@ class RoundContext:
         return ruling.outcome in ("rejected", "deferred") if ruling else point_id in self.overruled
 
 
-def _amounts(text: str) -> set[object]:
-    return {(amount.low, amount.high, amount.unit) for amount in quantities(text)}
+def _at_issue(text: str, others: str) -> list[Quantity]:
+    """Its amounts, less a count such as "the two links" for which `others` give no other number."""
+    counts = {(each.counted, each.low) for each in quantities(others)}
+    return [
+        each
+        for each in quantities(text)
+        if not each.counted or any(what == each.counted and number != each.low for what, number in counts)
+    ]
+
+
+def _amounts(found: Iterable[Quantity]) -> set[object]:
+    return {(amount.low, amount.high, amount.unit) for amount in found}
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,13 @@ def _standing(revision: Revision) -> list[Block]:
         Badge("Converged", "good", note) if state.converged else Badge("Not converged", "warn", note),
         Bullets(state.reasons),
         Paragraph([Span("Scores: ", bold=True), scores_line(revision.scores), f" {given}." if given else ""]),
+        *document_blocks(revision.document_id),
     ]
+
+
+def document_blocks(document_id: str | None) -> list[Block]:
+    """The id that the next round needs, if the round is stored."""
+    return [Paragraph([Span("Document: ", bold=True), document_id])] if document_id else []
 
 
 def conflict_blocks(conflict: Conflict) -> list[Block]:

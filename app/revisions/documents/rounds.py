@@ -194,7 +194,9 @@ def _reverting(session: Session, document: DocumentRow, start: Start, ids: list[
         draft, overwritten = undo(wanted, own, made, outline_of(draft, is_code=is_code))
         if overwritten:
             named = listed([change.id for change in overwritten])
-            detail = f"Later text has overwritten {named}. Undo that first, or go back with `from_round`."
+            detail = (
+                f"A later change has overwritten or undone {named}. Undo that first, or use `from_round`."
+            )
             raise errors.Conflict(detail, code="change_overwritten")
     reopened = {id for change in undone for id in change.based_on}
     return reopening(start, reopened).model_copy(update={"undone": undone, "reverted_draft": draft})

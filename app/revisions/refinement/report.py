@@ -2,7 +2,7 @@
 
 from app.reports.blocks import Badge, Block, Bullets, Code, Heading, MarkdownText, Report, Table, Text
 from app.revisions.refinement.schemas import RefinedRound, Refinement
-from app.revisions.report import conflict_blocks
+from app.revisions.report import conflict_blocks, document_blocks
 
 
 def refinement_report(refinement: Refinement) -> Report:
@@ -10,6 +10,7 @@ def refinement_report(refinement: Refinement) -> Report:
         f"{' '.join(refinement.title.split())}: refinement",
         [
             *standing(refinement),
+            *document_blocks(refinement.document_id),
             Heading(f"Best Draft (round {refinement.best_round})"),
             Code(refinement.draft) if refinement.output_type == "code" else MarkdownText(refinement.draft),
         ],

@@ -11,8 +11,6 @@ import pytest
 
 from app.db import Base, now
 from app.revisions.documents import service as documents
-from app.revisions.kind import RevisionKind
-from app.revisions.routes import router
 from app.settings import Settings
 from harness.scripted import SCRIPTED, Scripted
 from harness.serving import serving
@@ -66,7 +64,7 @@ def running(request, judges, tmp_path_factory):
     )
     with (
         service.model.serving(),
-        serving(settings, judges, kinds=[RevisionKind()], routers=[router]) as service.client,
+        serving(settings, judges) as service.client,
     ):
         service.client.headers["Authorization"] = "Bearer our-key"
         service.db = service.client.app.state.jobs.db

@@ -75,6 +75,22 @@ async def test_keeping_an_amount_that_the_draft_lacks_takes_a_change(judges, run
     assert outcomes(second) == expected | {"p2": "rejected"}
 
 
+@pytest.mark.parametrize(
+    ("draft", "expected"),
+    [("The charts show sales and costs.", {}), ("Five charts show the sales.", {"p1": "open"})],
+)
+async def test_a_count_of_what_to_keep_takes_a_change_only_if_the_draft_has_another(
+    judges, run, draft, expected
+):
+    critiques = [
+        {"critic": "ana", "weight": 2, "suggestions": ["Keep the two charts."]},
+        {"critic": "bo", "suggestions": ["Remove the charts."]},
+    ]
+    first = await revise(RevisionRequest(**body(draft, critiques=critiques)), run)
+    second = await next_round(judges, first, [], resolutions=[{"conflict_id": "c1", "point_id": "p1"}])
+    assert outcomes(second) == expected | {"p2": "rejected"}
+
+
 async def test_keeping_what_an_earlier_round_removed_takes_a_change(judges):
     critiques = [
         {"critic": "ana", "weight": 2, "suggestions": ["Keep the nightly copies."]},

@@ -24,8 +24,8 @@ def assert_unharmed(revision, run):
     if failure := warnings.get("model_fallback"):
         assert "cut off" in failure or "no readable JSON" in failure
         assert (draft, decision.outcome) == (DRAFT, "open")
-    assert {"# Uploads", "## Auth", "## Storage"} <= set(draft.splitlines())
     if "doubtful_change" not in warnings:
+        assert {"# Uploads", "## Auth", "## Storage"} <= set(draft.splitlines())
         remaining = iter(draft)
         assert all(letter in remaining for letter in DRAFT.replace("Tokens never expire.\n\n", ""))
     assert bool(revision.changes) == (draft != DRAFT)

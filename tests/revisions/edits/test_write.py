@@ -71,6 +71,7 @@ async def test_a_mended_edit_is_made_without_a_warning(judges):
         (edit("b5", "delete"), "it removes text"),
         (edit("b4", "delete"), "it removes text"),
         (edit("b5", "replace", "one bucket", "two buckets"), "p1 is about “Auth”"),
+        (edit("b2", "replace", "Auth", "Auth tokens expire in a day."), "into a heading"),
         (edit("b3", "insert_after", "", "Bananas ripen faster in a paper bag."), "not evident"),
         (edit("b3", "insert_after", "", EXPIRY["text"]), "the very words of p1"),
         (edit("b3", "insert_after", "", "## Auth\n\nTokens expire in 24 hours."), "has this text already"),

@@ -84,7 +84,7 @@ def test_each_critic_has_its_role_and_model_and_hears_what_became_of_its_points(
     assert "p1" not in second["other"]
 
 
-@pytest.mark.parametrize("failure", [httpx.Response(400), {"score": 800}, "Hm."])
+@pytest.mark.parametrize("failure", [httpx.Response(403), {"score": 800}, "Hm."])
 def test_a_critic_who_fails_costs_a_warning(judges, failure):
     job, _ = refined(judges, playing(RISING, bo=failure))
     assert job.result.stopped == "converged"
