@@ -1,7 +1,8 @@
 """How well critiques are understood: `python -m benchmarks.critiques DATA_FOLDER [ROUNDS.jsonl ...]`.
 
 Every figure comes from the revisions pipeline, on the rows that nothing was fitted on. With SYNTHESIS_MODEL
-and `--model`, that model reads the rounds.
+and `--model`, that model reads the rounds. For a model without an API, `--exchange FOLDER` writes each prompt
+to NAME.prompt and takes its reply from NAME.reply: run it again until no reply is missing.
 
 Data: ArgKP (Bar-Haim et al. 2020), Peer Review Analyze (Ghosal et al.), Perspectrum (Chen et al. 2019)
 and F1000RD (Kuznetsov et al. 2022), each labelled by its own annotators. Rounds are model-labelled.
@@ -9,9 +10,11 @@ and F1000RD (Kuznetsov et al. 2022), each labelled by its own annotators. Rounds
 
 import argparse
 import asyncio
+import json
 import time
 from collections import Counter, defaultdict
 from itertools import combinations
+from pathlib import Path
 from statistics import fmean
 
 from sklearn.metrics import balanced_accuracy_score, recall_score
@@ -22,6 +25,7 @@ from app.revisions.kind import RevisionKind
 from app.settings import Settings
 from app.text.words import words
 from benchmarks.critique_data import EXAMPLES, load, read_lines, split, tagged_sentences
+from harness.scripted import SCRIPTED, Scripted
 
 
 def merged(result):
@@ -42,12 +46,38 @@ QUESTIONS = (
 )
 
 
-def reviser(judges, model="none"):
+def reviser(judges, model="none", /, **settings):
     def revise(critiques, draft="A draft.", **fields):
         body = {"topic": {"title": "Benchmark"}, "draft": draft, "critiques": critiques, "model": model}
-        return asyncio.run(run_locally(RevisionKind(), body | fields, Settings(), judges)).result
+        return asyncio.run(run_locally(RevisionKind(), body | fields, Settings(**settings), judges)).result
 
     return revise
+
+
+class Exchange:
+    """Revises with a model whose prompts and replies are files. The rounds are numbered as they come."""
+
+    def __init__(self, folder, judges):
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._round = folder, 0
+        self._revise = reviser(judges, SCRIPTED["model"], **SCRIPTED)
+        self.missing = {}
+
+    def __call__(self, *arguments, **fields):
+        self._round += 1
+        with Scripted(self._answer).serving():
+            return self._revise(*arguments, **fields)
+
+    def _answer(self, asked):
+        purpose = "read" if "findings" in asked.schema["properties"] else "inspect"
+        reply = self._folder / f"round{self._round:02}-{purpose}.reply"
+        if reply.exists():
+            return reply.read_text("utf-8")
+        if self._round not in self.missing:  # the second prompt depends on the first reply
+            self.missing[self._round] = reply
+            schema = f"Reply with JSON alone, in this schema:\n{json.dumps(asked.schema)}\n"
+            reply.with_suffix(".prompt").write_text("\n\n".join([asked.system, asked.user, schema]), "utf-8")
+        return {}
 
 
 def holding(result, quote, critic=None):
@@ -149,13 +179,19 @@ def main():
     parser.add_argument("data_folder")
     parser.add_argument("rounds", nargs="*", help="further files of labelled rounds")
     parser.add_argument("--model", default="none")
+    parser.add_argument("--exchange", type=Path, help="a folder for a model's prompts and replies")
+    parser.add_argument("--rounds-only", action="store_true")
     options = parser.parse_args()
     aside = {name: split(rows)[1] for name, rows in load(options.data_folder).items()}
-    revise = reviser(Judges(Settings()), options.model)
+    judges = Judges(Settings())
+    revise = Exchange(options.exchange, judges) if options.exchange else reviser(judges, options.model)
     measure_rounds("rounds set aside", read_lines(EXAMPLES / "rounds_aside.jsonl"), revise)
     for file in options.rounds:
         measure_rounds(file, read_lines(file), revise)
-    if options.model == "none":
+    if options.exchange:
+        for reply in revise.missing.values():
+            print(f"The local judges stood in for {reply}, which is missing.")
+    elif options.model == "none" and not options.rounds_only:
         measure_pairs(aside, revise)
         measure_papers(aside["review_cases"], revise)
 

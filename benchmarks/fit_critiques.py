@@ -1,14 +1,15 @@
 """Fits the weights in app/judges/weights: `python -m benchmarks.fit_critiques DATA_FOLDER`.
 
 Nothing is fitted on rounds_aside.jsonl, or on the third of each set of pairs or papers that
-`critique_data.split` sets aside. The later classifiers
-learn from roles that were predicted without the round in hand, as they will be for a new one.
+`critique_data.split` sets aside. The later classifiers learn from roles that were predicted without the
+round in hand, as they will be for a new one.
 
 Data: ArgKP (Bar-Haim et al. 2020), Peer Review Analyze (Ghosal et al.) and F1000RD (Kuznetsov et al. 2022),
 each labelled by its own annotators, and the model-labelled examples in critique_examples/.
 """
 
 import json
+import random
 import sys
 from collections import Counter
 from itertools import pairwise
@@ -22,7 +23,7 @@ from sklearn.linear_model import LogisticRegression
 import app.judges
 from app.judges.classifier import classifier
 from app.judges.panel import Judges
-from app.judges.roles import classify, plain, word_features
+from app.judges.roles import ASKING, classify, plain, word_features
 from app.revisions.attribution import estimate
 from app.revisions.changes.log import change_log, is_spacing
 from app.revisions.critiques import pairs
@@ -41,7 +42,8 @@ from app.settings import Settings
 from benchmarks.critique_data import load, own_rounds, split, tagged_sentences
 
 WEIGHTS = Path(app.judges.__file__).parent / "weights"
-FOLDS = 4
+FOLDS, CROWD = 4, 5
+RELATIONS = {"same": "same", "conflict": "opposed"}
 
 
 def fit(name, rows, labels, *, flexibility, vectors=None, weights=None, least_count=1):
@@ -76,6 +78,15 @@ def fit_on_text(name, examples, judges, **options):
     fit(name, rows, labels, vectors=judges.embed(texts), least_count=2, **options)
 
 
+def with_reasons(row):
+    """Each request joined to the reason beside it, as critics often write them in one sentence."""
+    for pair in pairwise(row["marked"]):
+        for (critic, request, role, issue), (other, reason, other_role, same) in (pair, pair[::-1]):
+            is_pair = (critic, issue) == (other, same) and role in ASKING and other_role == "weakness"
+            if is_pair and "**" not in request + reason:
+                yield f"{request.rstrip('.,')}; {reason[0].lower()}{reason[1:]}", role
+
+
 def fit_roles(examples, rounds, judges):
     marked = [(text, role) for row in rounds for _, text, role, _ in row["marked"]]
     examples = examples + [
@@ -84,6 +95,7 @@ def fit_roles(examples, rounds, judges):
         for span in sentence_spans_of(text)
         if not span.of(text).endswith("**")
     ]
+    examples += [each for row in rounds for each in with_reasons(row)]
     counts = Counter(role for _, role in examples)
     weights = [(100 / counts[role]) ** 0.5 for _, role in examples]
     fit_on_text("roles", examples, judges, flexibility=30, weights=weights)
@@ -171,9 +183,19 @@ def round_pairs(row, judges):
 
 
 def lone_pairs(row, judges, field):
-    label = {"same": "same", "conflict": "opposed"}.get(row["label"], "apart")
     critiques = [{"critic": side, field: row[side]} for side in "ab"]
-    return pair_rows(critiques, "A draft.", lambda a, b: label, judges)
+    return pair_rows(critiques, "A draft.", lambda a, b: RELATIONS.get(row["label"], "apart"), judges)
+
+
+def crowded_pairs(rows, judges):
+    """Labelled pairs, a few to a round. The repeats in our rounds share few words; real ones often do."""
+    rows = random.Random(0).sample(rows, len(rows))
+    for first in range(0, len(rows), CROWD):
+        own = rows[first : first + CROWD]
+        labels = {frozenset((row["a"], row["b"])): RELATIONS.get(row["label"], "apart") for row in own}
+        critiques = [{"critic": side, "comments": [{"text": row[side]} for row in own]} for side in "ab"]
+        found = pair_rows(critiques, "A draft.", lambda a, b: frozenset((a.text, b.text)), judges)
+        yield from ((features, labels[texts], pair) for features, texts, pair in found if texts in labels)
 
 
 def point(text, section=None):
@@ -276,11 +298,12 @@ def main(folder, judges, rounds=None):
         ("same_point_pairs", "weaknesses", 0.7),
     ):
         rows += [(*each, weight) for row in data[name] for each in lone_pairs(row, judges, field)]
+    rows += [(*each, 0.3) for each in crowded_pairs(data["own_same_point"] + data["own_conflicts"], judges)]
     fit_in_two_stages(
         ("pairs", "opposed"),
         rows,
         lambda pair: pairs.inference_features([pair], judges),
-        is_asked=lambda row, chance: pairs.doubt(chance, row["crowd"] / 3) >= pairs.WORTH_ASKING,
+        is_asked=lambda row, chance: pairs.doubt(row, chance) >= pairs.WORTH_ASKING,
         flexibility=5,
     )
 

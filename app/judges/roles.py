@@ -49,10 +49,11 @@ def classify(texts: Sequence[str], judges: Judges) -> list[ReviewSentence]:
 
 
 def word_features(text: str) -> Features:
-    """Its words, and each pair of neighbours, where the start and the end count as words."""
+    """Its words and pairs of neighbours. The first words count in full, however long it goes on."""
     tokens = re.findall(r"[^\W_]+(?:'\w+)?|[?!:]", text.casefold().replace("’", "'"))
     names = [*tokens, *map(" ".join, pairwise(["^", *tokens, "$"]))]
-    return dict.fromkeys(names, max(len(names), 6) ** -0.5)
+    opening = [*(f"^^ {token}" for token in tokens[:1]), *(f"^^^ {token}" for token in tokens[:3])]
+    return dict.fromkeys(names, max(len(names), 6) ** -0.5) | dict.fromkeys(opening, 0.3)
 
 
 def review_sentences(text: str) -> list[Span]:

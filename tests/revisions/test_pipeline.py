@@ -62,6 +62,8 @@ async def test_a_change_in_the_right_section_is_not_enough(judges, text, section
     [
         ("Remove the Monitoring section.", DRAFT[DRAFT.index("\n## Monitoring") :], ""),
         ("Raise the alert threshold to 5%.", "2%", "5%"),
+        ("`with each` should be `with every`.", "with each", "with every"),
+        ('Write "a single" for "one".', "one bucket", "a single bucket"),
         (
             "Say how files are encrypted.",
             "every night.",
@@ -79,12 +81,19 @@ async def test_a_change_is_linked_to_the_point_that_it_answers(judges, suggestio
     assert ([change.based_on for change in revision.changes], warnings) == ([["p1"]], {})
 
 
-async def test_a_moved_section_is_a_restructure(judges):
+@pytest.mark.parametrize(
+    ("suggestion", "answered"),
+    [
+        ("Move Storage before Auth.", ["p1"]),
+        ("Put the storage section at the top.", ["p1"]),
+        ("The Storage section is too vague.", []),
+        ("Remove the Storage section.", []),
+    ],
+)
+async def test_a_moved_section_answers_only_a_point_about_its_place(judges, suggestion, answered):
     head, auth, storage, monitoring = DRAFT.split("## ")
-    revision, _ = await audited(
-        judges, "## ".join([head, storage, auth, monitoring]), "Move Storage before Auth."
-    )
-    assert [(change.type, change.based_on) for change in revision.changes] == [("restructure", ["p1"])]
+    revision, _ = await audited(judges, "## ".join([head, storage, auth, monitoring]), suggestion)
+    assert [(change.type, change.based_on) for change in revision.changes] == [("restructure", answered)]
 
 
 async def test_a_change_to_praised_text_is_pointed_out(judges):

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from string import punctuation
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from app.text.words import terms, words
 
 Estimates = dict[tuple[int, int], float]  # by the places of the change and of the point
 
-_MOST_SENTENCES = 6
+_MOST_SENTENCES, _MOST_QUOTATIONS = 6, 10
 _CANDIDATES = 3  # changes for a point, and points for a change
 WORTH_ASKING = 0.2
 _PARAPHRASE, _SURE, _RUNNER_UP = 0.8, 0.8, 0.1
@@ -158,7 +160,9 @@ def estimates(changes: Sequence[Change], points: Sequence[Finding], judges: Judg
     found: Estimates = {}
     for (at, column), chance in _chances([part for _, part in parts], points, judges).items():
         found[parts[at][0], column] = max(chance, found.get((parts[at][0], column), 0))
-    return found | _moves(changes, points, judges) | _as_dictated(changes, points)
+    return (
+        found | _moves(changes, points, judges) | _as_dictated(changes, points) | _as_quoted(changes, points)
+    )
 
 
 def by_sentence(change: Change) -> list[Change]:
@@ -231,15 +235,17 @@ def _is_about_wording(change: Change, point: Finding) -> bool:
 
 
 def _moves(changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> Estimates:
-    """Moved text says what it said before, so the point is held against the move's description."""
-    moved = [row for row, change in enumerate(changes) if change.type == "restructure"]
-    described = judges.embed([changes[row].description for row in moved])
-    return {
-        (row, column): 0.8
-        for row, vector in zip(moved, described, strict=True)
-        for column, point in enumerate(points)
-        if float(vector @ point.gist.vector) >= _DESCRIBES_MOVE
-    }
+    """Moved text says what it said before. Its point is nearer to "Move it" than to the text's name alone."""
+    found: Estimates = {}
+    for row, change in enumerate(changes):
+        if change.type == "restructure":
+            name = plain(change.after.strip("#\r\n ").partition("\n")[0])
+            probes = judges.embed([f"Move “{name}”.", f"Remove “{name}”.", f"“{name}”"])
+            for column, point in enumerate(points):
+                move, *others = probes @ point.gist.vector
+                if move >= max(_DESCRIBES_MOVE, *others):
+                    found[row, column] = 0.8
+    return found
 
 
 def _as_dictated(changes: Sequence[Change], points: Sequence[Finding]) -> Estimates:
@@ -255,6 +261,27 @@ def _as_dictated(changes: Sequence[Change], points: Sequence[Finding]) -> Estima
                     if any(edit) and _edit(change.before, change.after) == edit
                 }
     return found
+
+
+def _as_quoted(changes: Sequence[Change], points: Sequence[Finding]) -> Estimates:
+    """So does one that replaces one of the point's quotations with its neighbour, as for a typo."""
+    sides = [(_spaced(change.before), _spaced(change.after)) for change in changes]
+    found: Estimates = {}
+    for column, point in enumerate(points):
+        for text in point.earlier.wordings if point.earlier and point.chance("keep") < 0.5 else ():
+            quotations = [_spaced(each) for each in _QUOTATION.findall(text)[:_MOST_QUOTATIONS]]
+            for wrong, right in (*pairwise(quotations), *pairwise(reversed(quotations))):
+                found |= {
+                    (row, column): 1
+                    for row, (old, new) in enumerate(sides)
+                    if wrong in old and right not in old and right in new and wrong not in new
+                }
+    return found
+
+
+def _spaced(text: str) -> str:
+    """Its words between spaces, so that a search for them matches whole words only."""
+    return f" {' '.join(word.strip(punctuation) for word in text.split())} "
 
 
 def _edit(before: str, after: str) -> tuple[list[str], list[str]]:

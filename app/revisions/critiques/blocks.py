@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.revisions.critiques.labels import field_named, label_of
+from app.revisions.critiques.labels import field_named, label_of, list_priority
 
 CAPTION = 7  # the level of a heading that has no `#`
 
@@ -16,6 +16,8 @@ _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)\s*+([^`\s]*+)\s*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+")
 BULLET = re.compile(r"\s*(?:[-*+•–]|\(?\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _RULE = re.compile(r"[-=*_\s]{3,}")
+_DETAILS = re.compile(r"</?details(?: open)?>")
+_SUMMARY = re.compile(r"<summary>(?:<b>)?([^<>]{1,120})(?:</b>)?</summary>")
 _TABLE_RULE = re.compile(r"[\s|:-]*+")
 _BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__)[^*]{1,120}\1:?(?: ?[(\[][^()\[\]]{1,30}[)\]])?")
 # "Name: value", "**Name:** value", "🔴 Name - value", "[Name] value", "**Name** value".
@@ -99,7 +101,9 @@ def _is_caption(line: str, stands_alone: bool) -> bool:
     name, rest = lead_of(line)
     if name and rest and ":" in line and (field_named(name) or label_of(name)):
         return False
-    if _BOLD_LINE.fullmatch(line) or (line.endswith(":") and len(line.split()) <= 4):
+    if _BOLD_LINE.fullmatch(line) or (
+        line.endswith(":") and len(line.split()) <= (8 if list_priority(line) else 4)
+    ):
         return True
     return stands_alone and not line.endswith((".", "!", "?")) and label_of(line) is not None
 
@@ -130,7 +134,7 @@ def _lines_and_code(text: str) -> Iterator[str | ReviewBlock]:
         elif code is None and fence:
             code, opening = ReviewBlock("code", language=fence[2].lower()), fence[1]
         elif code is None:
-            yield line
+            yield _DETAILS.sub("", _SUMMARY.sub(r"**\1**", line))
         elif fence and fence[1].startswith(opening) and not fence[2]:
             yield code
             code = None

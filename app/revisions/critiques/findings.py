@@ -12,7 +12,7 @@ from app.judges.encoder import Floats
 from app.judges.panel import Judges
 from app.judges.roles import ASKING, FAULTING, ReviewSentence, classify, plain, review_sentences
 from app.revisions.critiques.draft import Sections
-from app.revisions.critiques.labels import Label
+from app.revisions.critiques.labels import Label, label_of
 from app.revisions.critiques.layout import ReviewPassage
 from app.revisions.critiques.reviews import Review
 from app.revisions.critiques.schemas import REQUESTS, Category, Kind, Point
@@ -25,8 +25,9 @@ from app.wire import letters_of
 _CATEGORIES: dict[str, Category] = {letters_of(category): category for category in get_args(Category)}
 _MOST_SENTENCES = 8  # of a whole passage, that are classified
 # A lost request costs more than a needless decision, and critics keep their lists for requests.
-_REQUEST_IN_LIST, _REQUEST_IN_PROSE, _REQUEST_IN_FRAME = 0.3, 0.5, 0.8
+_REQUEST_IN_LIST, _REQUEST_IN_PROSE, _REQUEST_IN_FRAME = 0.3, 0.4, 0.7
 _NEW_FINDING = 0.3
+_BLOCKER = 0.4
 _SURE = 0.6
 
 
@@ -102,11 +103,12 @@ def findings_in(review: Review, sections: Sections, judges: Judges) -> list[Find
         span.of(passage.text) for passage, own in zip(review.passages, spans, strict=True) for span in own
     ]
     read = iter(classify(texts, judges))
+    passages = _with_blocking_headings(review.passages, judges)
     if review.critique.score is not None:
         read = map(_note_if_score, read)
     parts = [
         (part, sentences)
-        for passage, own in zip(review.passages, spans, strict=True)
+        for passage, own in zip(passages, spans, strict=True)
         for part, sentences in _parts(passage, own, [next(read) for _ in own])
         if review.critique.score is None or not _is_only_a_score(part.text)
     ]
@@ -114,6 +116,17 @@ def findings_in(review: Review, sections: Sections, judges: Judges) -> list[Find
     return [
         _finding(review.critique.critic, part, sentences, vector, sections)
         for (part, sentences), vector in zip(parts, vectors, strict=True)
+    ]
+
+
+def _with_blocking_headings(passages: list[ReviewPassage], judges: Judges) -> list[ReviewPassage]:
+    """A heading such as "Before this can ship" has no label, and still makes blockers of its entries."""
+    headings = sorted({each.heading for each in passages if each.heading and not label_of(each.heading)})
+    roles = zip(headings, classify(headings, judges), strict=True)
+    blocking = {heading for heading, read in roles if read.chance("blocker") > _SURE}
+    return [
+        replace(each, label=each.label.over(Label(priority=1))) if each.heading in blocking else each
+        for each in passages
     ]
 
 
@@ -149,8 +162,9 @@ def _parts(
             [boundary_features(sentences, at) for at in range(1, len(spans))]
         )
         cuts = [at for at, chance in enumerate(chances, 1) if chance["new"] > _NEW_FINDING]
-        # "This is a blocker" belongs to what it follows.
+        # "This is a blocker" belongs to the request that it follows, or else to the one that it announces.
         cuts = [at for at in cuts if sentences[at].chance("blocker") < 0.5 or sentences[at - 1].request < 0.5]
+        cuts = [at for at in cuts if at - 1 not in (0, *cuts) or sentences[at - 1].chance("blocker") < 0.5]
     if not cuts:
         yield passage, sentences
         return
@@ -186,6 +200,10 @@ def boundary_features(sentences: Sequence[ReviewSentence], at: int) -> Features:
         )
         / 2,
         "length": min(len(said), 24) / 8,
+        "second sentence": at == 1,
+        "asks again": max(each.chance(*ASKING) for each in before) * sentence.chance(*ASKING),
+        "like the next": 3
+        * max((float(each.vector @ sentence.vector) for each in sentences[at + 1 : at + 2]), default=0.2),
         "asked before": max(each.chance(*ASKING) for each in before) * sentence.request,
         **{f"opens {word}": 1 for word in said[:1]},
         **{f"has {word}": 1 for word in said[:6] if word in STOP_WORDS},
@@ -216,7 +234,7 @@ def _finding(
     if passage.replacement is None and _says_fixed(finding, passage.label):
         return replace(finding, says_fixed=True, is_labelled=passage.label.kind == "note")
     kind = _kind(finding, passage)
-    is_blocker = not (passage.is_listed and passage.label.kind) and finding.chance("blocker") > 0.4
+    is_blocker = not (passage.is_listed and passage.label.kind) and finding.chance("blocker") > _BLOCKER
     priority = passage.label.priority or (1 if is_blocker else None)
     is_labelled = kind != "note" and bool(passage.label.priority or (passage.label.kind and passage.is_whole))
     return replace(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from app.revisions.critiques.schemas import Kind
+from app.text.words import STOP_WORDS, words
 
 Field = Literal["priority", "section", "category", "problem", "remedy", "detail", "number", "status"]
 _Value = TypeVar("_Value")
@@ -16,20 +17,22 @@ def _table(spellings: dict[_Value, str]) -> dict[str, _Value]:
 
 _PRIORITIES = _table(
     {
-        1: "p0 s0 sev0 critical blocker blocking showstopper urgent highest "
-        "must_fix must_have must_change must_address must",
-        2: "p1 s1 sev1 high major serious severe important required significant",
+        1: "p0 s0 sev0 critical blocker blocking showstopper deal_breaker dealbreaker fatal urgent highest "
+        "must_fix must_have must_change must_address must top_priority",
+        2: "p1 s1 sev1 high major serious severe important required mandatory essential significant",
         3: "p2 s2 sev2 medium med moderate normal should_fix should_have",
-        4: "p3 s3 sev3 low minor small smaller non_blocking nonblocking not_blocking non_blocker "
-        "not_a_blocker optional",
+        4: "p3 s3 sev3 low lower minor small smaller non_blocking nonblocking not_blocking non_blocker "
+        "not_a_blocker non_critical not_critical less_important optional",
         5: "p4 s4 sev4 lowest nit nitpick trivial cosmetic nice_to_have",
     }
 )
+_PRIORITIES |= {f"{name} {level}": level for name in ("priority", "severity") for level in range(1, 6)}
+_SIGNS = {"🔴": 1, "🚨": 1, "⛔": 1, "🛑": 1, "🟠": 2, "🟡": 3}
 _KINDS: dict[str, Kind] = _table(
     {
         "strength": "strength pro positive praise good strong_point what_works what_works_well",
         "weakness": "weakness weaknesse con negative bad shortcoming weak_point concern issue problem risk "
-        "what_needs_work",
+        "flaw defect objection what_needs_work",
         "suggestion": "suggestion suggested requested recommendation improvement question todo consider",
         "note": "resolved fixed addressed closed",  # an earlier point, which needs nothing more
     }
@@ -38,10 +41,11 @@ _KINDS: dict[str, Kind] = _table(
 _FILLERS = """
     a and area aspect change comment detailed finding fix for general item key main my new note of other
     point priority remaining remark review severity specific summary the thought feedback overview additional
+    revision high_level low_level
 """
 _FIELDS: dict[str, Field] = _table(
     {
-        "priority": "priority severity prio sev level",
+        "priority": "priority severity pri prio sev level",
         "section": "section location where area place",
         "category": "category type",
         "problem": "description issue problem finding concern comment observation",
@@ -52,16 +56,17 @@ _FIELDS: dict[str, Field] = _table(
         "status": "status",
     }
 )
-_SPELLINGS = sorted([*_PRIORITIES, *_KINDS, *_FILLERS.split()], key=len, reverse=True)
-_LABEL_WORD = re.compile(rf"({'|'.join(_SPELLINGS)})s?(?: |$)")
-# In brackets, in bold, after "Severity:", or as a sentence of its own.
+_SPELLINGS = sorted([*_PRIORITIES, *_KINDS, *_table({0: _FILLERS})], key=len, reverse=True)
+_LABEL_WORD = re.compile(rf"\b({'|'.join(_SPELLINGS)})s?(?: |$)")
+# In brackets or bold, after "Severity:", at the start in capitals or as code, or as a sentence of its own.
 _TAG = re.compile(
-    r"[(\[]([^()\[\]\n]{1,60})[)\]]|\*\*([^*\n]{1,20})\*\*|(?i:severity|priority)\W{1,5}([\w-]+)"
-    r"|(?:^|[.!] | [-–—] )([\w-]+(?: \w+)?)(?=[.!:,]|$)"
+    r"[(\[]([^()\[\]\n]{1,60})[)\]]|\*\*([^*()\[\]\n]{1,20})\*\*|(?i:((?:severity|priority)\W{1,5}[\w-]+))"
+    r"|^([A-Z][A-Z\d-]+) |^`([\w-]+)`"
+    r"|(?:^|[.!,] | [-–—] )([\w-]+(?: \w+)?)(?=:)|(?:^|[.!] | [-–—] )([\w-]+(?: \w+){0,2})(?=[.!,]|$)"
 )
 
 _REFUSAL = (
-    r"(?:(?:strong|weak) )?reject(?:ed)?|not (?:approved|ready)|major revisions?|revise and resubmit"
+    r"(?:(?:strong|weak) )?reject(?:ed)?|not (?:approved|ready)|major revisions?|revise(?: and resubmit|$)"
     r"|needs? (?:major |more )?(?:revisions?|work|changes)|request(?:ing)? changes|changes requested"
     r"|do not (?:merge|ship)|no go|blocked"
 )
@@ -81,12 +86,12 @@ class Label:
 
 
 def _spelled(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(words(text)).replace("sev ", "sev")
 
 
 def label_of(text: str) -> Label | None:
     """What a name such as "Major issues" or "issue (blocking)" says; None unless all of it is a label."""
-    name = re.sub(r"^\d+ | \d+$", "", _spelled(text))
+    name = re.sub(r"^\d+ |(?<!priority)(?<!severity) \d+$", "", _spelled(text))
     if not name or len(name) > 60:
         return None
     label, place = Label(), 0
@@ -108,33 +113,40 @@ def priority_in(value: str) -> int | None:
     if number := re.match(r"\d{1,3}\b", spelled):
         return min(max(int(number[0]), 1), 5)
     word = _LABEL_WORD.match(spelled)
-    return _PRIORITIES.get(word[1]) if word else None
+    return (word and _PRIORITIES.get(word[1])) or _SIGNS.get(value[:1])
 
 
 def with_tags(label: Label, text: str) -> Label:
     """The label, with what tags such as "(Critical)", "[P1]" and "(resolved)" in the text add to it."""
-    names = [
-        part for found in _TAG.findall(text) for name in found for part in re.split(r"[,;:]| [-–—] ", name)
-    ]
+    whole = [name for found in _TAG.findall(text) for name in found]
+    names = whole + [part for name in whole for part in re.split(r"[,;:]| [-–—] ", name)]
     tags = [tag for name in names if (tag := label_of(name))]
     if any(tag.kind == "note" for tag in tags):
         return Label("note")
-    return Label(label.kind, min((tag.priority for tag in tags if tag.priority), default=label.priority))
+    given = (tag.priority for tag in tags if tag.priority)
+    return Label(label.kind, min(given, default=label.priority or _SIGNS.get(text[:1])))
 
 
 def heading_label(title: str) -> Label:
     """What a heading such as "Must fix before launch" says of all that stands under it."""
+    return with_tags(Label(priority=list_priority(title)), title)
+
+
+def list_priority(title: str) -> int | None:
+    """The severity in a list's title, such as "Two blocking concerns". "Critical path" has none."""
     spelled = _spelled(title)
-    opening = _LABEL_WORD.match(spelled)
-    return with_tags(Label(priority=_PRIORITIES.get(opening[1]) if opening else None), title)
+    found = list(_LABEL_WORD.finditer(spelled))
+    severity = next((word for word in found if word[1] in _PRIORITIES), None)
+    if severity is None or {"no", "not", "non"} & {*spelled[: severity.start()].split()}:
+        return None
+    following = spelled[severity.end() :].partition(" ")[0]
+    opens = not severity.start() and following in {*STOP_WORDS, ""}
+    names_list = spelled.endswith("s") and found[-1].end() == len(spelled)
+    return _PRIORITIES[severity[1]] if opens or names_list else None
 
 
 def severities_in(text: str) -> list[int]:
-    return [
-        _PRIORITIES[word]
-        for word in _spelled(text).replace("blockers", "blocker").split()
-        if word in _PRIORITIES
-    ]
+    return [_PRIORITIES[word] for word in _LABEL_WORD.findall(_spelled(text)) if word in _PRIORITIES]
 
 
 def field_named(name: str) -> Field | None:

@@ -16,7 +16,7 @@ from app.revisions.critiques.labels import (
     priority_in,
     with_tags,
 )
-from app.revisions.critiques.scores import bare, leading_score, scores_in
+from app.revisions.critiques.scores import bare, leading_score, overall, scores_in, stars_in, without_scale
 
 _RATING = re.compile(
     r"(?i)[\W_]{0,8}(?:\d\. )?(?:my )?(?:(?P<overall>overall|final|total|revised|updated|new)\b ?)?"
@@ -25,6 +25,7 @@ _RATING = re.compile(
 )
 _NUMBERED = re.compile(r"[\W_]{0,6}(?:[A-Za-z]{1,14}[ -]?#?)?\d{1,3}(?:[.):]|\s[-–—]\s|\W*$)")
 _ARROW = re.compile(r".*(?:→|->)")
+_ABOUT = re.compile(r"(?i)^(?:[~≈] ?|(?:about|around|roughly|approx\.?) )(?=\d)")
 _LOOKAHEAD = 30  # blocks
 
 
@@ -72,8 +73,7 @@ class Layout:
         self._mark_frame()
         if self.score is None:
             self._find_score_elsewhere()
-        if self.score is not None:
-            self.unread = None
+        self.unread = (self.unread or without_scale(text)) if self.score is None else None
 
     def _mark_frame(self) -> None:
         laid_out = [at for at, passage in enumerate(self.passages) if passage.is_whole]
@@ -124,11 +124,12 @@ class Layout:
             return False
         if is_remedy and not is_verdict(re.split(r"[.,(]", value)[0]):
             return False
+        value = _ABOUT.sub("", value)
         scale = re.findall(r"\d+", named["scale"] or "")[-1:]
         score, words = leading_score(f"{value}/{scale[0]}" if scale and value[-1].isdigit() else value)
         if scale and (own := scores_in(value)):
             score, words = own[0].value, ""
-        if score is None and (found := scores_in(value)):
+        if score is None and (found := overall(scores_in(value), value) or stars_in(value)):
             score, words = found[0].value, bare(value[: found[0].start] + value[found[0].end :])
         if score is not None and 0 <= score <= 100:
             if named["overall"] or not self._score_is_overall:
@@ -153,7 +154,7 @@ class Layout:
         return False
 
     def _read_verdict(self, words: str, *, is_named: bool) -> None:
-        first, rest = [*re.split(r"[.,;:]\s|\s[-–—]\s|\n", words, maxsplit=1), ""][:2]
+        first, rest = [*re.split(r"[.,;:]\s|\s[-–—·|]\s|\n", words, maxsplit=1), ""][:2]
         if is_verdict(first) or (is_named and first and len(words.split()) <= 4):
             self.verdict, words = bare(first), rest
         if len(words.split()) > 3:
@@ -166,7 +167,7 @@ class Layout:
         found = {
             score.value: text[score.start : score.end]
             for text in texts
-            for score in scores_in(text, in_prose=True)
+            for score in overall(scores_in(text, in_prose=True), text)
             if not self._in_draft(text[score.start : score.end])
         }
         found = found or {scores_in(text)[0].value: text for text in self._criteria}
@@ -184,9 +185,10 @@ class Layout:
             self._titled = None
             self._add(ReviewPassage([text], is_whole=False))
             return
+        # A title in bold stays under a label in bold, unless that label's list has ended.
+        is_below = _NUMBERED.match(text) or (not self._after_list and self._is_title(block, following))
         while self._headings and self._headings[-1][0] >= block.level:
-            outer = self._headings[-1][2]
-            if block.level == CAPTION and outer and label_of(text) is None and _NUMBERED.match(text):
+            if block.level == CAPTION and is_below and label_of(text) is None:
                 break
             self._headings.pop()
         self._titled = self._last = None
@@ -239,11 +241,11 @@ class Layout:
 
     def _start_passage(self, block: ReviewBlock, first: str, label: Label) -> None:
         is_item, has_title = block.type == "item", first.startswith(("**", "__"))
-        if is_item and has_title and len(block.lines) > 2 and label_of(first) is not None:
+        if is_item and block.lines[1:] and BULLET.match(block.lines[1]) and label_of(first) is not None:
             # "- **Blocking**" over a list of its own.
             self._headings.append((CAPTION + 1, first, label_of(first)))
-            for line in block.lines[1:]:
-                self._start_passage(ReviewBlock("item", [line]), _unbulleted(line), Label())
+            for item in blocks_of("\n".join(block.lines[1:])):
+                self._read(item, [])
             self._headings.pop()
             return
         if not is_item and not has_title and self._after_list:
@@ -275,7 +277,8 @@ class Layout:
         """Whether the field holds no words for the passage's text."""
         value = value.strip("*_`[] ")
         passage.fields[field] = value
-        if field == "priority" and (priority := priority_in(value)):
+        is_severity = field == "priority" or (field == "detail" and label_of(value))  # as in "Impact: High"
+        if is_severity and (priority := priority_in(value)):
             passage.label = Label(passage.label.kind, priority)
             return len(value) < 30
         if field == "status" and label_of(value) == Label("note"):
@@ -288,9 +291,7 @@ class Layout:
 
     def _read_row(self, row: ReviewBlock) -> None:
         cells = [cell for cell in row.lines if cell.strip("-–— ")]
-        if not cells or self._read_rating(": ".join(cells[:2]) + "".join(f". {c}" for c in cells[2:])):
-            return
-        if row.lines is row.header:
+        if not cells or self._read_rating(_row_as_rating(row, cells)) or row.lines is row.header:
             return
         for name, cell in zip(row.header, row.lines, strict=False):
             if re.fullmatch(r"(?i)\W*(?:overall|total)(?: score)?\W*", name) and self._read_rating(
@@ -299,8 +300,13 @@ class Layout:
                 return
         passage, said = ReviewPassage(), []
         for at, cell in enumerate(row.lines):
-            field = field_named(row.header[at]) if at < len(row.header) else None
-            label = label_of(cell)
+            column = row.header[at] if at < len(row.header) else ""
+            field, label = field_named(column), label_of(cell)
+            if cell.strip("*").lower() in ("yes", "no") and (
+                asked := label_of(column)
+            ):  # as under "Blocking?"
+                passage.label = passage.label.over(asked if "y" in cell.lower() else Label())
+                continue
             if cell not in cells:
                 continue
             if label and (label.priority or label.kind) and field != "section":
@@ -328,6 +334,18 @@ class Layout:
         self.passages.append(passage)
         self._last = passage
         return passage
+
+
+def _row_as_rating(row: ReviewBlock, cells: list[str]) -> str:
+    """The row as `name: value`. A column of scores gives the value, and its heading may give the scale."""
+    for column, cell in list(zip(row.header, row.lines, strict=False))[1:]:
+        if (named := _RATING.match(column)) and named["score"] and cell in cells:
+            scale = f" ({named['scale']})" if named["scale"] else ""
+            rest = "".join(
+                f". {other}" for other in row.lines[row.header.index(column) + 1 :] if other in cells
+            )
+            return f"{cells[0].strip('*_')}{scale}: {cell}{rest}"
+    return ": ".join(cells[:2]) + "".join(f". {cell}" for cell in cells[2:])
 
 
 def _field_of(block: ReviewBlock) -> Field | None:

@@ -29,7 +29,10 @@ def read_locally(findings: list[Finding], draft: DraftIndex, judges: Judges) -> 
     distinct: dict[tuple[str, bool, str | None], int] = {}
     for at, finding in enumerate(findings):
         if finding.kind != "note" and not finding.is_foreign:
-            distinct.setdefault((finding.text, finding.is_request, finding.section), at)
+            key = (finding.text, finding.is_request, finding.section)
+            # Two earlier points are never compared, so the new finding stands for both.
+            if key not in distinct or findings[distinct[key]].earlier:
+                distinct[key] = at
     places = list(distinct.values())
     judged = [findings[at] for at in places]
     if not judged:

@@ -23,6 +23,7 @@ _LEAST_SIMILARITY = 0
 _ALIKE = 0.8
 _SAME_CRITIC = 0.7  # the similarity from which one critic may have said a thing twice
 WORTH_ASKING = 0.08
+_LEAST_ASKED, _MOST_TWINS = 5, 20  # pairs that are put to entailment
 # A repeat in other words seldom gets a high probability among many findings, where few pairs are repeats.
 _SAME, _SAME_AMONG_MANY = 0.5, 0.3
 _OPPOSED, _WHOLE_WORK = 0.3, 0.6
@@ -48,7 +49,7 @@ class PairFeatures:
     def __init__(self, findings: Sequence[Finding], draft: Floats) -> None:
         self._findings = findings
         # Among many findings, what stands out counts; between two, only their plain similarity can.
-        self.crowd = min(1, math.log2(max(2, len(findings)) / 2) / 2)
+        self._crowd = min(1, math.log2(max(2, len(findings)) / 2) / 2)
         vectors = np.stack([finding.vector for finding in findings])
         self._plain = np.einsum("ad,bd->ab", vectors, vectors)
         vectors, draft = _centred(vectors), _centred(draft)
@@ -57,9 +58,10 @@ class PairFeatures:
         # Findings in different words come closer through the sentences that both are about.
         placed = _of_length_one(vectors + np.einsum("fs,sd->fd", self._focus, draft) / 2)
         self._placed = np.einsum("ad,bd->ab", placed, placed)
-        self._by_author = defaultdict(list)
-        for at, finding in enumerate(findings):
-            self._by_author[_author(finding)].append(at)
+        self._shares = _shares(self._placed, findings)
+        sentences = [np.stack([each.vector for each in finding.sentences]) for finding in findings]
+        centred = np.split(_centred(np.vstack(sentences)), np.cumsum([len(own) for own in sentences[:-1]]))
+        self._by_sentence = _of_length_one(np.stack([own.mean(axis=0) for own in centred]))
 
     def shortlist(self) -> list[tuple[int, int]]:
         pairs = set()
@@ -67,8 +69,11 @@ class PairFeatures:
             nearest = (int(b) for b in np.argsort(-row, kind="stable")[:60] if row[b] >= _LEAST_SIMILARITY)
             rivals = [b for b in nearest if self._is_comparable(a, b)]
             pairs |= {(min(a, b), max(a, b)) for b in rivals[:_NEIGHBOURS]}
-            pairs |= {(min(a, b), max(a, b)) for b in rivals[:20] if self._plain[a, b] >= _ALIKE}
+            pairs |= {(min(a, b), max(a, b)) for b in rivals[:20] if self.are_alike(a, b)}
         return sorted(pairs)
+
+    def are_alike(self, a: int, b: int) -> bool:
+        return bool(self._plain[a, b] >= _ALIKE)
 
     def _is_comparable(self, a: int, b: int) -> bool:
         ours, theirs = self._findings[a], self._findings[b]
@@ -78,7 +83,6 @@ class PairFeatures:
 
     def features(self, a: int, b: int) -> Features:
         ours, theirs = self._findings[a], self._findings[b]
-        margins = sorted((self._margin(a, b), self._margin(b, a)))
         amounts = [{(each.low, each.unit) for each in quantities(side.gist.text)} for side in (ours, theirs)]
         are_rivals = all(amounts) and amounts[0].isdisjoint(amounts[1])
         nearest = max(float(x.vector @ y.vector) for x in ours.sentences for y in theirs.sentences)
@@ -86,8 +90,8 @@ class PairFeatures:
             "nearest sentences": nearest,
             "whole": float(self._plain[a, b]),
             "placed": float(self._placed[a, b]),
-            "least margin": margins[0],
-            "most margin": margins[1],
+            "mean sentences": float(self._by_sentence[a] @ self._by_sentence[b]),
+            "mutual share": math.sqrt(self._shares[a, b] * self._shares[b, a]),
             "same place": math.sqrt(float(self._focus[a] @ self._focus[b])) / 3,
         }
         among_few = {
@@ -103,10 +107,12 @@ class PairFeatures:
                 ours.chance(*first) * theirs.chance(*second), theirs.chance(*first) * ours.chance(*second)
             )
 
+        # Nor need two findings in nearly the same words stand out: there may be many such.
+        crowd = 0 if self.are_alike(a, b) else self._crowd
         return {
-            **{name: 3 * value * self.crowd for name, value in among_many.items()},
-            **{name: 3 * value * (1 - self.crowd) for name, value in among_few.items()},
-            "crowd": 3 * self.crowd,
+            **{name: 3 * value * crowd for name, value in among_many.items()},
+            **{name: 3 * value * (1 - crowd) for name, value in among_few.items()},
+            "crowd": 3 * crowd,
             "gists": float(ours.gist.vector @ theirs.gist.vector),
             "other sections": bool(ours.section and theirs.section and ours.section != theirs.section),
             "other amounts": are_rivals,
@@ -118,10 +124,17 @@ class PairFeatures:
             "both fault": across(FAULTING, FAULTING),
         }
 
-    def _margin(self, a: int, b: int) -> float:
-        """How much nearer `b` is to `a` than the next finding of its critic."""
-        others = [at for at in self._by_author[_author(self._findings[b])] if at not in (a, b)]
-        return float(self._placed[a, b] - self._placed[a, others].max(initial=0))
+
+def _shares(similarities: Floats, findings: Sequence[Finding]) -> Floats:
+    """For each row, a softmax over each critic's findings and "none of them": a critic says a thing once."""
+    by_author = defaultdict(list)
+    for at, finding in enumerate(findings):
+        by_author[_author(finding)].append(at)
+    odds: Floats = np.exp(8 * (similarities - 0.2))
+    np.fill_diagonal(odds, 0)
+    for own in by_author.values():
+        odds[:, own] /= 1 + odds[:, own].sum(axis=1, keepdims=True)
+    return odds
 
 
 def _centred(vectors: Floats) -> Floats:
@@ -146,19 +159,24 @@ def inference_features(pairs: Sequence[tuple[Finding, Finding]], judges: Judges)
     back = dict(
         zip(doubted, judges.entailment([(gists[at][1], gists[at][0]) for at in doubted]), strict=True)
     )
-    return [
-        {
-            "entailment": found.entailment,
-            "contradiction": found.contradiction,
-            "mutual contradiction": min(found.contradiction, back.get(at, found).contradiction),
-        }
-        for at, found in enumerate(forth)
-    ]
+    rows: list[Features] = []
+    for at, (found, (a, b)) in enumerate(zip(forth, pairs, strict=True)):
+        mutual = min(found.contradiction, back.get(at, found).contradiction)
+        rows.append(
+            {
+                "entailment": found.entailment,
+                "contradiction": found.contradiction,
+                "mutual contradiction": mutual,
+                # The judge also calls sentences about different things a contradiction.
+                "contradiction on one matter": 3 * mutual * min(0.6, float(a.vector @ b.vector)),
+            }
+        )
+    return rows
 
 
-def doubt(first: Chances, crowd: float) -> float:
+def doubt(features: Features, first: Chances) -> float:
     """How much entailment may add to a first estimate. Among many findings it helps only with conflicts."""
-    return first["opposed"] + (1 - crowd) * min(first["same"], 1 - first["same"]) / 2
+    return first["opposed"] + (1 - features["crowd"] / 3) * min(first["same"], 1 - first["same"]) / 2
 
 
 def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Relations:
@@ -166,23 +184,25 @@ def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Rel
     pairs = comparison.shortlist()
     rows = [comparison.features(a, b) for a, b in pairs]
     chances = classifier("pairs").chances(rows)
-    doubts = [doubt(chance, comparison.crowd) for chance in chances]
+    doubts = list(map(doubt, rows, chances))
+    # Only entailment tells nearly the same words from their opposite. One twin for each finding joins them.
+    twins = [*{b: at for at, (a, b) in enumerate(pairs) if comparison.are_alike(a, b)}.values()][:_MOST_TWINS]
     doubtful = sorted(
-        (at for at, each in enumerate(doubts) if each >= WORTH_ASKING), key=lambda at: -doubts[at]
+        (at for at, each in enumerate(doubts) if each >= WORTH_ASKING and at not in twins),
+        key=lambda at: (comparison.are_alike(*pairs[at]), -doubts[at]),
     )
-    asked = doubtful[: 5 + len(findings) // 10]
+    budget = _LEAST_ASKED + len(findings) // 10
+    asked = twins + doubtful[:budget]
     inferred = inference_features([(findings[pairs[at][0]], findings[pairs[at][1]]) for at in asked], judges)
     second_look = classifier("opposed").chances(
         [{**rows[at], **more} for at, more in zip(asked, inferred, strict=True)]
     )
     judged = dict(zip(asked, second_look, strict=True))
-    among_these = float(np.interp(comparison.crowd, [0, 1], [_SAME, _SAME_AMONG_MANY]))
     same, opposed = [], _opposed_on_the_whole_work(findings)
     for at, (a, b) in enumerate(pairs):
         chance = judged.get(at, chances[at])
-        enough = _SAME if _is_risky(findings[a], findings[b]) else among_these
-        if float(findings[a].vector @ findings[b].vector) >= _ALIKE:
-            enough = 0  # among many wordings of one point, no pair stands out
+        crowd = 0 if _is_risky(findings[a], findings[b]) else rows[at]["crowd"] / 3
+        enough = _SAME + crowd * (_SAME_AMONG_MANY - _SAME)
         if (
             at in judged
             and not rows[at]["other sections"]
@@ -191,7 +211,7 @@ def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Rel
             opposed.append(Pair(a, b, chance["opposed"]))
         elif chance["same"] > max(enough, chance["opposed"]) and not _pull_apart(rows[at]):
             same.append(Pair(a, b, chance["same"]))
-    unchecked = sum(chances[at]["opposed"] > _OPPOSED for at in doubtful[len(asked) :])
+    unchecked = sum(chances[at]["opposed"] > _OPPOSED for at in doubtful[budget:])
     return Relations(_surest_first(same), _surest_first(opposed), unchecked)
 
 

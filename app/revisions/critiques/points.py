@@ -1,5 +1,6 @@
 """Merges findings into ranked points and conflicts, under the ids that they have in the document."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,6 +25,7 @@ from app.text.phrases import shortened
 from app.text.words import terms
 
 _Value = TypeVar("_Value", bound=str)
+_NEEDED = (0, 0.7, math.inf)  # for a conflict of which no side, one, or both are in another
 _COHERENT = 0.35  # the mean similarity of two groups, so that a chain of likenesses joins nothing unlike
 
 
@@ -194,8 +196,8 @@ def conflicts_of(reading: RoundReading, point_of: Mapping[int, Point], earlier: 
         ids = frozenset((ours.id, theirs.id))
         sides = reading.findings[a], reading.findings[b]
         positions = _positions(sides[0], ours, sides[1], theirs)
-        # An estimated conflict between two points that both have theirs adds nothing.
-        is_known = ids in conflicts or (chance is not None and ids <= in_conflict)
+        # A point seldom has two rivals, so an estimate must be sure to give it a second.
+        is_known = ids in conflicts or (chance is not None and chance < _NEEDED[len(ids & in_conflict)])
         if positions and not is_known and (ours.needs_decision or theirs.needs_decision):
             conflicts[ids] = Conflict(
                 id=known.get(ids) or f"c{next(numbers)}",

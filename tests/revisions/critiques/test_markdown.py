@@ -102,6 +102,13 @@ def test_words_around_the_fence_are_kept_as_notes(read):
         ("Score: 5/10 → 8/10", 80),
         ("Getting closer. Three out of five from me.", 60),
         ("Rating: ★★★★☆", 80),
+        ("Rating: 4 stars", 80),
+        ("On a scale of 1 to 10, I'd say 6.", 60),
+        ("I'd give it seventy-five out of a hundred.", 75),
+        ("I'd rate this 6/10 now, and 9/10 once the lock is fixed.", 60),
+        ("Clarity 8/10, rigour 5/10, overall 6/10.", 60),
+        ("| Criterion | Score (1-5) |\n|---|---|\n| Clarity | 4 |\n| Overall | 3 |", 60),
+        ("See step 3 of 5.", None),
         ("We ship on 3/10/2027.", None),
         ("The score of 90 in the table is wrong.", None),
     ],
@@ -110,8 +117,12 @@ def test_a_score_is_read_and_never_made_up(read, text, score):
     assert read(ana={"text": text}).scores.mean == score
 
 
-def test_a_verdict_in_the_text_is_kept(read):
-    assert read(ana={"text": "Recommendation: major revision"}).summaries[0].verdict == "major revision"
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("Recommendation: major revision", "major revision"), ("VERDICT: REVISE | SCORE: 61/100", "REVISE")],
+)
+def test_a_verdict_in_the_text_is_kept(read, text, verdict):
+    assert read(ana={"text": text}).summaries[0].verdict == verdict
 
 
 def test_the_score_field_wins_over_the_text(read):
@@ -180,6 +191,11 @@ def test_an_entry_that_says_there_is_none_needs_no_decision(read):
         ("### F1: Open door\n- **Severity:** Major\n- **Issue:** The door code is public.", 2),
         ("| # | Severity | Finding |\n|---|---|---|\n| 1 | Blocker | The door code is public. |", 1),
         ("The door code is public. I cannot approve the plan until that is changed.", 1),
+        ("<details><summary>Nits</summary>\n\n- The door code is public.\n</details>", 5),
+        ("Two blocking concerns:\n- The door code is public.", 1),
+        ("## Before this can ship\n- The door code is public.", 1),
+        ("| Issue | Blocking? |\n|---|---|\n| The door code is public | Yes |", 1),
+        ("## Critical path\n- The door code is public.", None),
         ("- The door code is public, and its entropy is low.", None),
     ],
 )
@@ -199,7 +215,9 @@ def test_a_heading_with_its_reasons_and_remedy_is_one_point(read):
     }
 
 
-@pytest.mark.parametrize("text", ["Grade: B+", "Score: 250", "Style: 9/10\nDepth: 4/10"])
+@pytest.mark.parametrize(
+    "text", ["Grade: B+", "Score: 250", "I'd give this a 7.", "Style: 9/10\nDepth: 4/10"]
+)
 def test_a_score_that_cannot_be_read_is_warned_of(read, run, text):
     assert read(ana={"text": text}).summaries[0].has_unread_score
     assert [(each.code, each.pointer) for each in run.warnings] == [("score_unreadable", "/critiques/0")]

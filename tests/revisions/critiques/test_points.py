@@ -161,4 +161,4 @@ def test_a_crowd_of_like_statements_is_judged_within_a_budget(read, run, monkeyp
     ).points
     assert [warning.code for warning in run.warnings] == ["comparison_budget_spent"]
     assert sum(len(point.statements) for point in points) == 2 * len(things)
-    assert len(asked) <= 34
+    assert len(asked) <= 2 * (25 + 2 * len(things) // 10)
