@@ -19,7 +19,7 @@ from app import __version__
 from app.auth import is_loopback
 from app.chat.errors import OpenAIErrors
 from app.chat.routes import router as chat_router
-from app.dashboard import mount_dashboard
+from app.dashboard import ErrorPages, mount_dashboard
 from app.db import migrate
 from app.errors import StartupError
 from app.http import jobs as job_routes
@@ -72,6 +72,7 @@ def create_app(
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(Observe)
     app.add_middleware(OpenAIErrors)
+    app.add_middleware(ErrorPages)
     return app
 
 

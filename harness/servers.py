@@ -149,6 +149,34 @@ class Redis(_Server):
             return client.ping()
 
 
+class TlsProxy(_Server):
+    """nginx with a self-signed certificate, before the service at `upstream`."""
+
+    def __init__(self, upstream):
+        nginx, openssl = program("nginx", "nginx-light"), program("openssl", "openssl")
+        super().__init__()
+        certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout key.pem -out cert.pem"
+        subprocess.run([openssl, *certificate.split()], cwd=self.folder, check=True, capture_output=True)
+        buffers = " ".join(
+            f"{name}_temp_path {name};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        (self.folder / "nginx.conf").write_text(f"""
+            daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{
+                access_log off; {buffers}
+                server {{
+                    listen 127.0.0.1:{self.port} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem;
+                    location / {{ proxy_pass {upstream}; proxy_set_header Host $http_host; }}
+                }}
+            }}""")
+        self.command = [nginx, "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
+        self.base_url = f"https://127.0.0.1:{self.port}"
+
+    def answers(self):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+
+
 @contextmanager
 def redis_cluster():
     """Yields two nodes, each with half of the slots."""

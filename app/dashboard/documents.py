@@ -1,17 +1,41 @@
-"""Documents, their rounds, and settling their conflicts."""
+"""Documents and their rounds, and the forms that make the next one."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any, Literal
+from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
+from sqlalchemy.orm import Session
 
+from app.dashboard.forms import Controls, FilledForm
 from app.dashboard.pages import page
 from app.dashboard.plots import Plot, Series
+from app.dashboard.rounds import ShownRound
 from app.dashboard.routing import Form, go_to, page_router
 from app.dashboard.sign_in import Visitor
-from app.errors import InvalidRequest
-from app.jobs.intake import check_json
-from app.revisions.documents import service
+from app.errors import InvalidRequest, NotFound, SynthesisError
+from app.jobs.store import queries
+from app.reports.page import Control
+from app.revisions.changes.unified import unified_diff
+from app.revisions.documents import rounds, service
 from app.revisions.documents.schemas import Document
+from app.revisions.kind import CRITIQUE_CONTROLS
+from app.revisions.outline import outline_of
+from app.revisions.refinement.kind import PANEL_CONTROLS
+from app.wire import Notice
+
+Action = Literal["critiques", "rewrite", "refinement", "resolutions", "decisions", "revert"]
 
 _PAGE_SIZE = 25
+_MOST_MISSED_ROUNDS = 5
+_CONTROLS: dict[str, Controls] = {
+    "critiques": [CRITIQUE_CONTROLS],
+    "rewrite": [Control("revised_draft", "Your rewrite", "text", required=True)],
+    "refinement": PANEL_CONTROLS,
+}
 
 router = page_router()
 
@@ -26,48 +50,166 @@ async def list_documents(request: Request, visitor: Visitor, cursor: str | None 
 
 @router.get("/documents/{document_id}")
 async def show_document(
-    request: Request, visitor: Visitor, document_id: str, round: int | None = None
+    request: Request,
+    visitor: Visitor,
+    document_id: str,
+    round: int | None = None,
+    job: str = "",
+    form: str = "",
 ) -> Response:
+    """`job` is one that was sent from `form`. If it has made no round, the form gets its input back."""
+    sent = await visitor.jobs.get(visitor.tenant, job) if job else None
+    if sent and sent.document_id != document_id:
+        raise NotFound("The document has no such job.")
+    kept = None
+    if sent and sent.status in ("failed", "cancelled"):
+        kept = _as_typed(form, await visitor.jobs.request(visitor.tenant, job))
+    return await _document_page(request, visitor, document_id, round, sent=sent, form_id=form, kept=kept)
+
+
+@router.post("/documents/{document_id}/{action}")
+async def make_round(
+    request: Request, visitor: Visitor, document_id: str, action: Action, form: Form
+) -> Response:
+    jobs, kept = visitor.jobs, FilledForm(_CONTROLS.get(action, ()), form, posted=True)
+    _, draft = await jobs.db.read(lambda session: service.draft_of(session, visitor.tenant, document_id))
+    form_id = f"decision-{form.get('point', '')}" if action == "decisions" else action
+    try:
+        body = await asyncio.to_thread(lambda: _asked(action, form, kept.request(jobs.settings), draft))
+        kind = "refinement" if action == "refinement" else "revision"
+        job = await visitor.submit(kind, body | {"document_id": document_id})
+    except SynthesisError as error:
+        kept.refuse(error)
+        seen = form.get("base_round", "") if error.code == "stale_round" else ""
+        since = int(seen) if seen.isdecimal() else None
+        return await _document_page(
+            request, visitor, document_id, None, error.status, since, sent=None, form_id=form_id, kept=kept
+        )
+    if body.get("dry_run"):
+        return go_to(request, f"/jobs/{job.id}")
+    return go_to(request, f"/documents/{document_id}?" + urlencode({"job": job.id, "form": form_id}))
+
+
+@router.get("/documents/{document_id}/{part}")
+async def download(
+    visitor: Visitor, document_id: str, part: Literal["draft", "patch"], round: int | None = None
+) -> Response:
+    """A round's draft, or the patch that leads to it from the first."""
     db, tenant = visitor.jobs.db, visitor.tenant
     document = await db.read(lambda session: service.document(session, tenant, document_id))
-    number = document.round if round is None else round
-    result = await db.read(lambda session: service.round_of(session, tenant, document_id, number))
-    may_settle = number == document.round and not document.active_job_id
+    (_, first), (number, text) = await db.read(
+        lambda session: [service.draft_of(session, tenant, document_id, each) for each in (0, round)]
+    )
+    name = PurePosixPath(
+        document.path or f"round-{number}.{'txt' if document.output_type == 'code' else 'md'}"
+    ).name
+    if part == "patch":
+        name, text = (
+            f"{name}.patch",
+            await asyncio.to_thread(unified_diff, first, text, 0, number, document.path),
+        )
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(text, headers=headers, media_type="text/plain")
+
+
+def _asked(action: Action, form: dict[str, str], body: dict[str, Any], draft: str) -> dict[str, Any]:
+    """Returns the request for a form. `body` is what its controls hold."""
+
+    def why(id: str) -> str | None:
+        return form.get(f"why:{id}", "").strip() or None
+
+    match action:
+        case "refinement":
+            return body
+        case "rewrite":
+            # A browser does not keep a text's line ends.
+            newline = outline_of(draft, is_code=True).newline
+            body["revised_draft"] = form.get("revised_draft", "").replace("\n", newline)
+        case "revert":
+            body["revert"] = form.get("changes", "").split()
+        case "decisions":
+            point = form.get("point", "")
+            ruling = {"point_id": point, "outcome": form.get("outcome"), "rationale": why(point)}
+            body |= {"decisions": [ruling], "model": "none"}
+        case "resolutions":
+            sides = {name[5:]: point for name, point in form.items() if name.startswith("side:")}
+            if not sides:
+                raise InvalidRequest("First choose the side to follow in at least one conflict.")
+            body["resolutions"] = [
+                {"conflict_id": id, "point_id": point, "rationale": why(id)} for id, point in sides.items()
+            ]
+    return body | {"base_round": form.get("base_round")} | ({"dry_run": True} if "dry_run" in form else {})
+
+
+def _as_typed(form_id: str, body: dict[str, Any]) -> FilledForm:
+    """Returns the form that had made this request."""
+    typed = {name: value for name, value in body.items() if name not in ("document_id", "base_round")}
+    form = FilledForm.of(_CONTROLS[form_id], typed) if form_id in _CONTROLS else FilledForm(())
+    for each in body.get("resolutions") or ():
+        form.fields[f"side:{each['conflict_id']}"] = each["point_id"]
+        form.fields[f"why:{each['conflict_id']}"] = each.get("rationale") or ""
+    for each in body.get("decisions") or ():
+        form.fields[f"why:{each['point_id']}"] = each.get("rationale") or ""
+    form.posted = True
+    return form
+
+
+async def _document_page(
+    request: Request,
+    visitor: Visitor,
+    document_id: str,
+    number: int | None,
+    status: int = 200,
+    since: int | None = None,
+    **values: Any,
+) -> Response:
+    """`since` is the last round that the visitor had seen, if that is no longer the latest."""
+    values |= await visitor.jobs.db.read(
+        lambda session: _load(session, visitor.tenant, document_id, number, since)
+    )
+    forms = {name: FilledForm(controls) for name, controls in _CONTROLS.items()}
+    forms["rewrite"].fields["revised_draft"] = values["document"].draft
+    if values["kept"]:
+        forms[values["form_id"]] = values["kept"]
+    if values["kept"] or (values["sent"] and values["sent"].ended):
+        values["address"] = f"/documents/{document_id}"
     return await page(
-        request,
-        "document.html",
-        document=document,
-        result=result,
-        may_settle=may_settle,
-        progress=_progress(document),
+        request, "document.html", status, forms=forms, model=visitor.jobs.settings.model, **values
     )
 
 
-@router.post("/documents/{document_id}/resolutions")
-async def settle_conflicts(request: Request, visitor: Visitor, document_id: str, form: Form) -> Response:
-    sides = {name.removeprefix("side:"): point for name, point in form.items() if name.startswith("side:")}
-    if not sides:
-        raise InvalidRequest("Go back, and choose the side to follow in at least one conflict.")
-    resolutions = [
-        {
-            "conflict_id": conflict,
-            "point_id": point,
-            "rationale": form.get(f"why:{conflict}", "").strip() or None,
-        }
-        for conflict, point in sides.items()
-    ]
-    body = {"document_id": document_id, "base_round": form.get("base_round"), "resolutions": resolutions}
-    check_json(body, visitor.jobs.settings)
-    job = await visitor.submit("revision", body)
-    return go_to(request, f"/documents/{job.document_id}" if job.status == "succeeded" else f"/jobs/{job.id}")
+def _load(
+    session: Session, tenant: str, document_id: str, number: int | None, since: int | None
+) -> dict[str, Any]:
+    document = service.document(session, tenant, document_id)
+    result = service.round_of(session, tenant, document_id, document.round if number is None else number)
+    after = rounds.start_after(session, service.find(session, tenant, document_id), result.round)
+    warnings, audited = [], False
+    with suppress(NotFound):
+        warnings = [
+            Notice.model_validate(each) for each in queries.find(session, tenant, result.job_id).warnings
+        ]
+        audited = bool(queries.request_of(session, tenant, result.job_id).get("revised_draft"))
+    missed = range(since + 1, document.round + 1)[-_MOST_MISSED_ROUNDS:] if since is not None else ()
+    return {
+        "document": document,
+        "result": result,
+        "shown": ShownRound(result, after, audited),
+        # A refinement's warnings name their rounds.
+        "warnings": [
+            each for each in warnings if not re.match(rf"Round (?!{result.round}:)\d+:", each.detail)
+        ],
+        "missed": [service.round_of(session, tenant, document_id, each) for each in missed],
+        "progress": _progress(document),
+    }
 
 
 def _progress(document: Document) -> Plot:
-    rounds = document.rounds
+    made = document.rounds
     series = [
-        Series("highest", "faint", [each.scores.max for each in rounds]),
-        Series("lowest", "faint", [each.scores.min for each in rounds]),
-        Series("mean score", "revision", [each.scores.mean for each in rounds]),
-        Series("convergence × 100", "answer", [100 * each.convergence.score for each in rounds]),
+        Series("highest", "faint", [each.scores.max for each in made]),
+        Series("lowest", "faint", [each.scores.min for each in made]),
+        Series("mean score", "revision", [each.scores.mean for each in made]),
+        Series("convergence × 100", "answer", [100 * each.convergence.score for each in made]),
     ]
-    return Plot("Progress", "lines", [f"Round {each.round}" for each in rounds], series, ceiling=100)
+    return Plot("Progress", "lines", [f"Round {each.round}" for each in made], series, ceiling=100)

@@ -1,25 +1,47 @@
 """The list of jobs, and the page of one."""
 
 import asyncio
-import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, get_args
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
-from fastapi import Query, Request, Response
+import sqlalchemy as sa
+from fastapi import Path, Query, Request, Response
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, TypeAdapter, field_validator, model_validator
+from sqlalchemy.orm import Session
 
+from app.dashboard.forms import indented_json
+from app.dashboard.overview import PERIODS, PeriodName
 from app.dashboard.pages import page
-from app.dashboard.routing import go_to, page_router
+from app.dashboard.quotes import whole_source
+from app.dashboard.rounds import ShownRound
+from app.dashboard.routing import Form, go_to, page_router
 from app.dashboard.sign_in import Visitor
-from app.dashboard.subjects import subjects_of
-from app.dashboard.trying import OFFERS
-from app.errors import NotFound
-from app.jobs.schemas import Status
+from app.db import now
+from app.errors import InvalidRequest, NotFound
+from app.feedback import service as feedback
+from app.feedback.schemas import FeedbackRequest
+from app.grounding.report import verdict_tag
+from app.grounding.schemas import CitedText
+from app.jobs.schemas import JobSummary, Status
 from app.jobs.store.queries import JobFilter
+from app.jobs.store.tables import JobRow
+from app.reports.blocks import Inline
 from app.reports.render import render, with_outcome
+from app.revisions.schemas import Revision
+from app.text.escape import one_line
+from app.text.plain import plain_text
 
 _PAGE_SIZE = 25
+_LONGEST_SUBJECT = 100
+_MOST_LABELS = 20
+# One of several in `project: Apollo, team:docs`. It ends before the next `key:`.
+_LABEL = re.compile(r"[^\s:,][^:,]*:\s*\S.*?(?=[\s,]+[^\s:,]+\s*:|$)")
 # Google's markup brings its own style. It gets no script, no request and no share in our origin.
 _SUGGESTIONS_POLICY = (
     "sandbox allow-popups allow-popups-to-escape-sandbox; default-src 'none'; style-src 'unsafe-inline'; "
@@ -30,12 +52,18 @@ _SUGGESTIONS_HEAD = '<!doctype html><meta name="color-scheme" content="light dar
 router = page_router()
 
 
+# Any other day may leave the calendar in another time zone.
+_Day = Annotated[date, Field(gt=date.min, lt=date.max)]
+
+
 class _Asked(BaseModel):
     kind: str | None = None
     status: Status | None = None
-    since: date | None = None
-    until: date | None = None
-    metadata: str | None = None
+    period: PeriodName | None = None
+    since: _Day | None = None
+    until: _Day | None = None
+    zone: ZoneInfo | None = None
+    metadata: list[str] = Field(default_factory=list, max_length=_MOST_LABELS)
     document: str | None = None
     cursor: str | None = None
 
@@ -43,46 +71,127 @@ class _Asked(BaseModel):
     @classmethod
     def _blank_means_any(cls, fields: dict[str, Any]) -> dict[str, Any]:
         return {
-            name: value.strip() for name, value in fields.items() if isinstance(value, str) and value.strip()
+            name: value.strip() or None if isinstance(value, str) else value for name, value in fields.items()
         }
 
+    @field_validator("metadata")
+    @classmethod
+    def _without_blanks(cls, labels: list[str]) -> list[str]:
+        return [label.strip() for label in labels if label.strip()]
+
     def as_filter(self) -> JobFilter:
+        starts = [datetime.combine(self.since, time.min, self.zone or UTC)] if self.since else []
+        starts += PERIODS[self.period].starts(now())[:1] if self.period else []
         return JobFilter(
             kind=self.kind,
             status=self.status,
             document_id=self.document,
-            created_after=datetime.combine(self.since, time.min, UTC) if self.since else None,
-            created_before=datetime.combine(self.until, time.max, UTC) if self.until else None,
-            labels=(self.metadata,) if self.metadata else (),
+            created_after=max(starts, default=None),
+            created_before=datetime.combine(self.until, time.max, self.zone or UTC) if self.until else None,
+            folded_labels=tuple(self.metadata),
         )
 
 
 @router.get("/")
 async def list_jobs(request: Request, visitor: Visitor, asked: Annotated[_Asked, Query()]) -> Response:
-    jobs = visitor.jobs
-    listed = await jobs.page(visitor.tenant, asked.as_filter(), limit=_PAGE_SIZE, cursor=asked.cursor)
-    if not listed.items and not asked.model_dump(exclude_none=True):
-        return await page(request, "welcome.html", offers=OFFERS)
+    jobs, wanted = visitor.jobs, asked.as_filter()
+    listed = await jobs.page(visitor.tenant, wanted, limit=_PAGE_SIZE, cursor=asked.cursor)
+    # A value may itself hold commas and colons, so a field is split only if it finds nothing whole.
+    split = [each for label in asked.metadata for each in _split(label)]
+    if not listed.items and len(asked.metadata) < len(split) <= _MOST_LABELS:
+        wanted = replace(wanted, folded_labels=tuple(split))
+        listed = await jobs.page(visitor.tenant, wanted, limit=_PAGE_SIZE, cursor=asked.cursor)
+    filters = {name: value for name, value in asked.model_dump(mode="json").items() if value}
+    if not listed.items and not filters:
+        return await page(request, "welcome.html", kinds=jobs.kinds)
+    filters.pop("cursor", None)
     return await page(
         request,
         "jobs.html",
         listed=listed,
-        subjects=await jobs.db.read(lambda session: subjects_of(session, listed.items)),
-        filters=asked.model_dump(mode="json", exclude_none=True, exclude={"cursor"}),
+        subjects=await jobs.db.read(lambda session: _subjects(session, listed.items)),
+        filters=filters,
+        query=urlencode(filters, doseq=True),
         cursor=asked.cursor,
         kinds=jobs.kinds,
         statuses=get_args(Status),
+        periods=PERIODS,
     )
+
+
+def _split(labels: str) -> list[str]:
+    return (_LABEL.findall(labels) if len(labels) < 500 else []) or [labels]
+
+
+def _subjects(session: Session, jobs: Sequence[JobSummary]) -> dict[str, str]:
+    """Returns what each job is about, in a few words, by its id."""
+    query = sa.select(JobRow.id, JobRow.title).where(JobRow.id.in_([job.id for job in jobs]))
+    titles = {row.id: row.title for row in session.execute(query)}
+    subjects = {}
+    for job in jobs:
+        words = (plain_text if job.kind == "check" else one_line)(titles.get(job.id) or "")
+        if len(words) > _LONGEST_SUBJECT:
+            words = words[:_LONGEST_SUBJECT].rsplit(" ", 1)[0] + "…"
+        subjects[job.id] = words or job.kind.capitalize()
+    return subjects
 
 
 @router.get("/jobs/{job_id}")
 async def show_job(request: Request, visitor: Visitor, job_id: str) -> Response:
     jobs, tenant = visitor.jobs, visitor.tenant
     job = await jobs.get(tenant, job_id)
-    subjects = await jobs.db.read(lambda session: subjects_of(session, [job]))
-    stage = None if job.ended else await jobs.stage(tenant, job_id)
-    calls = await jobs.calls(tenant, job_id)
-    return await page(request, "job.html", job=job, subject=subjects[job.id], stage=stage, calls=calls)
+    events = [] if job.ended else await jobs.events_so_far(tenant, job_id)
+    stages = [dict(event.data)["stage"] for event in events if event.name == "progress"]
+    values: dict[str, Any] = {}
+    if isinstance(job.result, CitedText):
+        values["labels"] = await jobs.db.read(lambda session: feedback.labels_of(session, tenant, job_id))
+    elif isinstance(job.result, Revision):
+        body = await jobs.request(tenant, job_id)
+        values["shown"] = ShownRound(job.result, audited=bool(body.get("revised_draft")))
+        values["dry_run"] = TypeAdapter(bool).validate_python(body.get("dry_run") or False)
+    return await page(
+        request,
+        "job.html",
+        job=job,
+        kind=jobs.kinds[job.kind],
+        subject=(await jobs.db.read(lambda session: _subjects(session, [job])))[job.id],
+        stage=stages[-1] if stages else None,
+        written=list(_written([dict(event.data) for event in events if event.name == "claim"])),
+        calls=await jobs.calls(tenant, job_id),
+        **values,
+    )
+
+
+def _written(claims: list[dict[str, Any]]) -> Iterator[str | Inline]:
+    """Yields the text of an answer so far, with a verdict after each claim that is not supported."""
+    for claim in claims:
+        yield claim["delta"]
+        if claim["verdict"] != "supported":
+            yield from (" ", verdict_tag(claim["verdict"]))
+
+
+@router.get("/jobs/{job_id}/sources/{number}")
+async def show_source(request: Request, visitor: Visitor, job_id: str, number: int) -> Response:
+    result = (await visitor.jobs.get(visitor.tenant, job_id)).result
+    if not isinstance(result, CitedText) or not 0 < number <= len(result.sources):
+        raise NotFound("The job has no such source.")
+    return await page(request, "source.html", job_id=job_id, shown=whole_source(result, number))
+
+
+@router.post("/jobs/{job_id}/claims/{index}/feedback")
+async def label_claim(
+    request: Request, visitor: Visitor, job_id: str, index: Annotated[int, Path(ge=0)], form: Form
+) -> Response:
+    db, tenant, label = visitor.jobs.db, visitor.tenant, form.get("label")
+    if label == "none":
+        await db.write(lambda session: feedback.delete(session, tenant, job_id, index))
+        await asyncio.to_thread(db.scrub)
+    elif label in ("supported", "unsupported"):
+        given = FeedbackRequest(supported=label == "supported")
+        await db.write(lambda session: feedback.put(session, tenant, job_id, index, given))
+    else:
+        raise InvalidRequest("`label` must be `supported`, `unsupported` or `none`.")
+    return go_to(request, f"/jobs/{job_id}#claim-{index}")
 
 
 @router.post("/jobs/{job_id}/cancel")
@@ -100,8 +209,7 @@ async def job_as_json(visitor: Visitor, job_id: str) -> Response:
 @router.get("/jobs/{job_id}/request.json")
 async def request_as_json(visitor: Visitor, job_id: str) -> Response:
     body = await visitor.jobs.request(visitor.tenant, job_id)
-    text = await asyncio.to_thread(json.dumps, body, indent=2, ensure_ascii=False)
-    return Response(text, media_type="application/json")
+    return Response(await asyncio.to_thread(indented_json, body), media_type="application/json")
 
 
 @router.get("/jobs/{job_id}/report.md")

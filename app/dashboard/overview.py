@@ -11,6 +11,8 @@ from app.dashboard.plots import Plot, Series, short_number
 from app.dashboard.routing import page_router
 from app.dashboard.sign_in import Visitor
 from app.db import now
+from app.feedback.calibration import DEFAULT_MAX_FALSE_PASS
+from app.feedback.service import calibration
 from app.jobs.store.stats import Bucket, KindStats, Period, Stats
 
 
@@ -21,8 +23,14 @@ class _Range(NamedTuple):
     steps: int
     label: str
 
+    def starts(self, end: datetime) -> list[datetime]:
+        """Returns when each bucket begins, up to the one that holds `end`."""
+        latest = end - (end - _EPOCH) % self.step
+        return [latest - back * self.step for back in reversed(range(self.steps))]
 
-_PERIODS = {
+
+PeriodName = Literal["hour", "day", "week", "month"]
+PERIODS = {
     "hour": _Range("Hour", "minute", timedelta(minutes=1), 60, "%H:%M"),
     "day": _Range("24 hours", "hour", timedelta(hours=1), 24, "%H:%M"),
     "week": _Range("7 days", "day", timedelta(days=1), 7, "%d %b"),
@@ -34,16 +42,21 @@ router = page_router()
 
 
 @router.get("/overview")
-async def show_overview(
-    request: Request, visitor: Visitor, period: Literal["hour", "day", "week", "month"] = "day"
-) -> Response:
-    chosen, end = _PERIODS[period], now()
-    latest = end - (end - _EPOCH) % chosen.step
-    starts = [latest - back * chosen.step for back in reversed(range(chosen.steps))]
-    stats = await visitor.jobs.stats(visitor.tenant, Period(starts[0], end, chosen.bucket))
-    plots, totals = _plots(stats, starts, chosen.label), _totals(stats.kinds.values())
+async def show_overview(request: Request, visitor: Visitor, period: PeriodName = "day") -> Response:
+    jobs, tenant, chosen, end = visitor.jobs, visitor.tenant, PERIODS[period], now()
+    starts = chosen.starts(end)
+    stats = await jobs.stats(tenant, Period(starts[0], end, chosen.bucket))
     return await page(
-        request, "overview.html", stats=stats, plots=plots, totals=totals, period=period, periods=_PERIODS
+        request,
+        "overview.html",
+        stats=stats,
+        plots=_plots(stats, starts, chosen.label),
+        totals=_totals(stats.kinds.values()),
+        calibration=await jobs.db.read(
+            lambda session: calibration(session, tenant, jobs.checker_version, DEFAULT_MAX_FALSE_PASS)
+        ),
+        period=period,
+        periods=PERIODS,
     )
 
 

@@ -1,7 +1,6 @@
 """Fills the templates. Whatever is not `Markup` is escaped."""
 
 import asyncio
-from collections import defaultdict
 from typing import Any
 
 from fastapi import Request, Response
@@ -14,23 +13,20 @@ from app.answers.schemas import AnswerResult, Position
 from app.checks import report as checks
 from app.dashboard.json_lines import as_json, json_lines
 from app.dashboard.plots import short_number
-from app.dashboard.quotes import quoted_sources
-from app.dashboard.side_by_side import side_by_side
+from app.dashboard.quotes import quote_role, quoted_sources
 from app.grounding import report as grounding
 from app.jobs.schemas import JobSummary
 from app.reports.blocks import Marker, Paragraph
 from app.reports.commonmark import read_inline, read_markdown
 from app.reports.html import html_blocks
-from app.revisions.critiques.schemas import Point
-from app.revisions.lines import urgent_first
 from app.revisions.refinement.report import standing
-from app.revisions.schemas import Revision
 from app.text.escape import link_target, printable
+from app.text.phrases import counted
 from app.text.plain import plain_text
 
 _WORDS_BY_TONE = {
     "good": "succeeded applied resolved settled strength complete",
-    "warn": "escalated deferred unexplained cut_off",
+    "warn": "escalated guess deferred unexplained cut_off",
     "bad": "failed rejected weakness refused filtered",
     "accent": "running open suggestion",
     "muted": "queued cancelled note",
@@ -63,22 +59,6 @@ def _marked_position(side: Position, result: AnswerResult) -> Paragraph:
     return Paragraph([*read_inline(side.statement), *markers])
 
 
-def _changes_by_point(revision: Revision) -> dict[str, list[int]]:
-    numbers = defaultdict(list)
-    for number, change in enumerate(revision.changes, start=1):
-        for point_id in change.based_on:
-            numbers[point_id].append(number)
-    return numbers
-
-
-def _statements_by_critic(revision: Revision) -> dict[str, list[tuple[Point, str]]]:
-    said: dict[str, list[tuple[Point, str]]] = defaultdict(list, {c: [] for c in revision.scores.by_critic})
-    for point in revision.points:
-        for statement in point.statements:
-            said[statement.critic].append((point, statement.text))
-    return dict(sorted(said.items()))
-
-
 _templates = Environment(
     loader=PackageLoader("app.dashboard"),
     autoescape=True,
@@ -94,9 +74,7 @@ _templates.globals["tones"] = _TONES | grounding.VERDICT_TONES | answers.STANDIN
 _templates.globals["level_tones"] = answers.LEVEL_TONES
 _templates.filters |= {
     "as_json": as_json,
-    "changes_by_point": _changes_by_point,
-    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
-    "decisions_by_point": lambda revision: {decision.point_id: decision for decision in revision.decisions},
+    "counted": counted,
     "describe_fault": checks.describe_fault,
     "duration": _duration,
     "html_blocks": html_blocks,
@@ -106,14 +84,12 @@ _templates.filters |= {
     "marked_position": _marked_position,
     "marked_text": grounding.marked_text,
     "plain_text": plain_text,
+    "quote_role": quote_role,
     "quoted_sources": quoted_sources,
     "read_markdown": read_markdown,
     "refinement_standing": standing,
     "short_number": short_number,
-    "side_by_side": side_by_side,
-    "source_name": grounding.source_name,
-    "statements_by_critic": _statements_by_critic,
+    "source_title": grounding.source_title,
     "support_badge": checks.support_badge,
     "time_taken": _time_taken,
-    "urgent_first": urgent_first,
 }

@@ -1,17 +1,25 @@
 """What the routes of pages share: their headers, their errors as pages, and their forms."""
 
+import base64
+import json
+import secrets
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Annotated, Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.dashboard.forms import OTHERS
 from app.dashboard.pages import page
 from app.errors import InvalidRequest, SynthesisError, Unauthorized
+from app.http.problems import MEDIA_TYPE
 from app.jobs.intake import explain, invalid
 from app.wire import json_pointer
 
@@ -22,6 +30,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 _MOST_FIELDS = 10_000
+_API_PATHS = ("/v1/", "/mcp")
 
 
 class _PageRoute(APIRoute):
@@ -45,6 +54,38 @@ class _PageRoute(APIRoute):
         return handle_as_page
 
 
+class ErrorPages:
+    """Shows a browser a page for a problem from outside the dashboard's routes, such as a 404 or 413."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_browser = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
+        if not is_browser or scope["path"].removeprefix(scope.get("root_path", "")).startswith(_API_PATHS):
+            return await self._app(scope, receive, send)
+        held = Headers()
+
+        async def rewrite(message: Message) -> None:
+            nonlocal held
+            if "headers" in message and Headers(scope=message).get("content-type") == MEDIA_TYPE:
+                held = Headers(scope=message)
+            elif held:
+                problem = json.loads(message["body"])
+                error = SynthesisError(
+                    "There is no such page." if problem["status"] == 404 else problem["detail"]
+                )
+                error.status = problem["status"]
+                response = await _error_page(Request(scope), error)
+                for name, value in (*_HEADERS.items(), *held.items()):
+                    response.headers.setdefault(name, value)
+                await response(scope, receive, send)
+            else:
+                await send(message)
+
+        return await self._app(scope, receive, rewrite)
+
+
 def page_router() -> APIRouter:
     return APIRouter(route_class=_PageRoute, include_in_schema=False)
 
@@ -54,10 +95,13 @@ def go_to(request: Request, path: str) -> Response:
 
 
 def _to_sign_in(request: Request) -> Response:
-    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
-    wanted = f"{path}?{request.url.query}".removesuffix("?")
-    returning = request.method == "GET" and wanted != "/"
-    return go_to(request, "/sign-in?" + urlencode({"next": wanted}) if returning else "/sign-in")
+    """Signing in leads back to the page that was asked for or, after a post, to the one with the form."""
+    with suppress(ValueError):
+        url = urlsplit(str(request.url) if request.method == "GET" else request.headers.get("referer", ""))
+        path = url.path.removeprefix(request.scope.get("root_path", ""))
+        if (wanted := f"{path}?{url.query}".removesuffix("?")) not in ("", "/"):
+            return go_to(request, "/sign-in?" + urlencode({"next": wanted}))
+    return go_to(request, "/sign-in")
 
 
 async def _error_page(request: Request, error: SynthesisError) -> Response:
@@ -66,10 +110,31 @@ async def _error_page(request: Request, error: SynthesisError) -> Response:
 
 
 async def _form(request: Request) -> dict[str, str]:
-    try:
-        return dict(parse_qsl((await request.body()).decode(), errors="strict", max_num_fields=_MOST_FIELDS))
-    except ValueError:
-        raise InvalidRequest("The form is not URL-encoded UTF-8, or has too many fields.") from None
+    """Returns the posted fields, with line feeds for the CRLF that a browser sends."""
+    if request.headers.get("content-type", "").startswith("multipart/form-data"):
+        fields = await _with_uploads(request)
+    else:
+        try:
+            body = (await request.body()).decode()
+            fields = dict(
+                parse_qsl(body, keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
+            )
+        except ValueError:
+            raise InvalidRequest("The form is not URL-encoded UTF-8, or has too many fields.") from None
+    return {name: text.replace("\r\n", "\n") for name, text in fields.items()}
+
+
+async def _with_uploads(request: Request) -> dict[str, str]:
+    """Each file becomes a row of the list that it was uploaded to."""
+    fields, largest = {}, request.app.state.jobs.settings.max_body_bytes
+    async with request.form(max_fields=_MOST_FIELDS, max_part_size=largest) as form:
+        for name, value in form.multi_items():
+            if isinstance(value, str):
+                fields[name] = value
+            elif value.filename:
+                file = {"name": value.filename, "data": base64.b64encode(await value.read()).decode()}
+                fields[f"{name}/{secrets.token_hex(4)}/{OTHERS}"] = json.dumps({"file": file})
+    return fields
 
 
 Form = Annotated[dict[str, str], Depends(_form)]

@@ -4,7 +4,9 @@ The cookie is an end time, signed with the API key. So it reveals no key, is wor
 no table, holds on every replica, and ends when the key is withdrawn.
 """
 
+import asyncio
 import hmac
+import json
 import re
 import time
 from dataclasses import dataclass, field
@@ -15,9 +17,10 @@ from fastapi import Depends, Request, Response
 
 from app.dashboard.pages import page
 from app.dashboard.routing import Form, go_to, page_router
-from app.errors import Unauthorized
+from app.errors import InvalidRequest, Unauthorized
 from app.http.access import Access
 from app.http.routing import JobsService
+from app.jobs.intake import read_json
 from app.jobs.schemas import Job
 from app.jobs.service import Jobs
 from app.settings import Settings
@@ -36,12 +39,20 @@ class _Visitor:
     access: Access
     key: str | None = field(repr=False)
 
-    async def submit(self, kind: str, body: Any) -> Job:
+    async def read(self, kind: str, text: str) -> dict[str, Any]:
+        """Reads a request under the limits of the API."""
+        lenient = self.jobs.kinds[kind].request_type.lenient_fields
+        body = await asyncio.to_thread(read_json, text.encode(), self.jobs.settings, lenient)
+        if not isinstance(body, dict):
+            raise InvalidRequest("The body must be a JSON object.")
+        return body
+
+    async def submit(self, kind: str, body: dict[str, Any]) -> Job:
         """Only this counts against the rate limit, so that an open page does not use up the tenant's."""
         await self.access.admit(self.key)
-        return await self.jobs.wait(
-            self.tenant, await self.jobs.submit(self.tenant, kind, body), _WAIT_SECONDS
-        )
+        body = await self.read(kind, await asyncio.to_thread(json.dumps, body, ensure_ascii=False))
+        job = await self.jobs.submit(self.tenant, kind, body)
+        return await self.jobs.wait(self.tenant, job, _WAIT_SECONDS)
 
 
 async def _visitor(request: Request, jobs: JobsService) -> _Visitor:

@@ -20,6 +20,7 @@ def _read(name: str) -> str:
 _STATIC = {
     "style.css": (STYLESHEET + _read("frame.css") + _read("results.css"), "text/css"),
     "dashboard.js": (_read("dashboard.js"), "text/javascript"),
+    "forms.js": (_read("forms.js"), "text/javascript"),
     "icon.svg": (_read("icon.svg"), "image/svg+xml"),
 }
 

@@ -1,71 +1,102 @@
-"""Trying each kind of job on an example."""
+"""Sending a job of any kind, from a plain form or as JSON."""
 
 import asyncio
-import json
-from typing import Literal
+from typing import Any, Literal
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
+from app.dashboard.forms import FilledForm, indented_json
+from app.dashboard.json_lines import errors_by_line
 from app.dashboard.pages import page
 from app.dashboard.routing import Form, go_to, page_router
 from app.dashboard.sign_in import Visitor
-from app.errors import SynthesisError
-from app.jobs.intake import read_json
+from app.errors import InvalidRequest, NotFound, SynthesisError
+from app.jobs.kind import AnyKind
 from app.samples import sample_request
-from app.settings import Settings
 
-Kind = Literal["answer", "check", "revision", "proposal"]
-OFFERS = {
-    "answer": ("Answer", "Search results in, a cited answer out, with every quote found in its source."),
-    "check": ("Check", "Anyone's text against sources: a verdict for each claim, and its markers corrected."),
-    "revision": (
-        "Revise",
-        "A draft and its critiques in; ranked points, conflicts and a true change log out.",
-    ),
-    "proposal": (
-        "Propose",
-        "Findings in, JSON out that is valid against your schema, or each error in its place.",
-    ),
-}
+Tab = Literal["form", "json"]
 
 router = page_router()
 
 
-@router.get("/try/{kind}")
-async def show_example(request: Request, visitor: Visitor, kind: Kind) -> Response:
-    return await _form_page(request, visitor, kind, _example(kind, visitor.jobs.settings))
+@router.get("/try/{name}")
+async def show_form(
+    request: Request, visitor: Visitor, name: str, tab: Tab = "form", job: str = "", example: bool = False
+) -> Response:
+    kind, body = _kind(visitor, name), {}
+    if job:
+        await visitor.jobs.get(visitor.tenant, job, kind=name)
+        body = await visitor.jobs.request(visitor.tenant, job)
+        body.pop("base_round", None)  # the job itself has outdated it
+    elif example:
+        body = _example(visitor, kind)
+    tab = tab if kind.page.form else "json"
+    return await _form_page(request, visitor, kind, tab, await asyncio.to_thread(_filled, kind, tab, body))
 
 
-@router.post("/try/{kind}")
-async def run_request(request: Request, visitor: Visitor, kind: Kind, form: Form) -> Response:
-    return await _run(request, visitor, kind, form.get("body", ""))
-
-
-@router.post("/try/{kind}/example")
-async def run_example(request: Request, visitor: Visitor, kind: Kind) -> Response:
-    return await _run(request, visitor, kind, _example(kind, visitor.jobs.settings))
-
-
-def _example(kind: Kind, settings: Settings) -> str:
-    # With no model to write the next draft, only the audit of a given rewrite has changes to show.
-    name = "revision_audit" if kind == "revision" and not settings.model else kind
-    return json.dumps(sample_request(name), indent=2, ensure_ascii=False)
-
-
-async def _run(request: Request, visitor: Visitor, kind: Kind, body: str) -> Response:
+@router.post("/try/{name}")
+async def run_request(request: Request, visitor: Visitor, name: str, form: Form) -> Response:
+    """Runs what was typed or, if a tab was pressed, shows it in that tab."""
+    kind = _kind(visitor, name)
+    tab: Tab = "json" if "body" in form else "form"
+    filled = FilledForm(kind.page.form, form, posted=True)
     try:
-        lenient = visitor.jobs.kinds[kind].request_type.lenient_fields
-        sent = await asyncio.to_thread(read_json, body.encode(), visitor.jobs.settings, lenient)
-        job = await visitor.submit(kind, sent)
+        if tab == "json":
+            body = await visitor.read(name, form["body"])
+        else:
+            body = await asyncio.to_thread(filled.request, visitor.jobs.settings)
+        if "show" not in form:
+            return go_to(request, f"/jobs/{(await visitor.submit(name, body)).id}")
     except SynthesisError as error:
-        return await _form_page(request, visitor, kind, body, error)
+        if tab == "json":
+            filled.errors = await asyncio.to_thread(errors_by_line, form["body"], error)
+        else:
+            filled.refuse(error)
+        return await _form_page(request, visitor, kind, tab, filled, error.status)
+    tab = "json" if form["show"] == "json" else "form"
+    filled = await asyncio.to_thread(_filled, kind, tab, body)
+    filled.posted = True
+    return await _form_page(request, visitor, kind, tab, filled)
+
+
+@router.post("/try/{name}/example")
+async def run_example(request: Request, visitor: Visitor, name: str) -> Response:
+    job = await visitor.submit(name, _example(visitor, _kind(visitor, name)))
     return go_to(request, f"/jobs/{job.id}")
 
 
+def _kind(visitor: Visitor, name: str) -> AnyKind:
+    if name not in visitor.jobs.kinds:
+        raise InvalidRequest(f"The kinds of job are: {', '.join(visitor.jobs.kinds)}.")
+    return visitor.jobs.kinds[name]
+
+
+def _example(visitor: Visitor, kind: AnyKind) -> dict[str, Any]:
+    if not kind.examples:
+        raise NotFound("This kind of job has no example.")
+    return sample_request(kind.examples[0 if visitor.jobs.settings.model else -1][0])
+
+
+def _filled(kind: AnyKind, tab: Tab, body: dict[str, Any]) -> FilledForm:
+    if tab == "json":
+        return FilledForm((), {"body": indented_json(body)})
+    return FilledForm.of(kind.page.form, body)
+
+
 async def _form_page(
-    request: Request, visitor: Visitor, kind: Kind, body: str, error: SynthesisError | None = None
+    request: Request, visitor: Visitor, kind: AnyKind, tab: Tab, form: FilledForm, status: int = 200
 ) -> Response:
-    status, model = error.status if error else 200, visitor.jobs.settings.model
+    query = {name: value for name, value in request.query_params.items() if name in ("job", "example")}
+    query |= {"tab": tab} if tab == "json" else {}
     return await page(
-        request, "try.html", status, offers=OFFERS, kind=kind, body=body, error=error, model=model
+        request,
+        "try.html",
+        status,
+        address=f"/try/{kind.name}?{urlencode(query)}".removesuffix("?"),
+        kinds=visitor.jobs.kinds,
+        kind=kind,
+        tab=tab,
+        form=form,
+        model=visitor.jobs.settings.model,
     )

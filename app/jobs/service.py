@@ -132,10 +132,9 @@ class Jobs:
         """The JSON as it was sent."""
         return await self.db.read(lambda session: queries.request_of(session, tenant, job_id))
 
-    async def stage(self, tenant: str, job_id: str) -> str | None:
-        """The last stage that the job has announced."""
+    async def events_so_far(self, tenant: str, job_id: str) -> list[Event]:
         row = await self.db.read(lambda session: queries.find(session, tenant, job_id))
-        return next((data["stage"] for name, data in reversed(row.events) if name == "progress"), None)
+        return [Event(number, name, data) for number, (name, data) in enumerate(row.events, 1)]
 
     async def stats(self, tenant: str, period: Period) -> Stats:
         return await self.db.read(lambda session: gather_stats(session, tenant, period, self.kinds))

@@ -3,7 +3,9 @@
 import base64
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
+from itertools import pairwise
 
 from markupsafe import Markup
 
@@ -88,7 +90,13 @@ def _block(block: b.Block) -> Markup:
 
 
 def _text(text: b.Text) -> Markup:
-    return Markup().join(map(_inline, b.inlines(text)))
+    parts = b.inlines(text)
+    for place, (part, following) in enumerate(pairwise(parts)):
+        # At the start of a line, a verdict would seem to be that of the next claim.
+        is_verdict = isinstance(following, b.Tag) and following.claim is not None
+        if is_verdict and isinstance(part, b.Span) and part.text.endswith(" "):
+            parts[place] = replace(part, text=part.text[:-1] + "\N{NO-BREAK SPACE}")
+    return Markup().join(map(_inline, parts))
 
 
 def _inline(part: b.Inline) -> Markup:

@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 import pytest
 
 from app.settings import Settings
@@ -27,6 +29,27 @@ def test_pages_keep_their_filter(idle):
     assert listed(idle, "/?until=2020-01-01") == []
 
 
+@pytest.mark.parametrize(
+    ("labels", "found"),
+    [
+        (["project:apollo, team: Docs"], ["Both?"]),
+        (["Project : Apollo team:docs"], ["Both?"]),
+        (["project:apollo", " "], ["Both?", "One?"]),
+        (["note:a, b:c"], ["One?"]),
+        (["apollo"], []),
+    ],
+)
+def test_labels_may_share_a_field_and_hold_commas(idle, labels, found):
+    submit(idle, "answer", {"query": "One?", "metadata": {"project": "Apollo", "note": "a, b:c"}}, wait=0)
+    submit(idle, "answer", {"query": "Both?", "metadata": {"project": "Apollo", "team": "docs"}}, wait=0)
+    assert listed(idle, "/?" + urlencode({"metadata": labels}, doseq=True)) == found
+
+
+def test_the_api_and_other_clients_keep_their_problems(idle):
+    assert idle.get("/v1/nothing", headers={"Accept": "text/html"}).json()["code"] == "not_found"
+    assert idle.get("/nothing").json()["code"] == "not_found"
+
+
 def test_cancelling(idle):
     job = submit(idle, "answer", ANSWER, wait=0)
     idle.post(read(idle.get("/")).xpath("//td/form/@action")[0])
@@ -51,6 +74,10 @@ def test_an_empty_overview(idle):
         ("/?since=soon", 422),
         ("/?cursor=x", 422),
         ("/try/x", 422),
+        ("/try/check?job=none", 404),
+        ("/try/refinement?example=true", 404),
+        ("/?zone=../x", 422),
+        ("/?since=0001-01-01&zone=Asia/Tokyo", 422),
     ],
 )
 def test_an_error_is_a_page(idle, address, status):

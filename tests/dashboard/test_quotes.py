@@ -16,5 +16,5 @@ def test_every_quote_is_marked_whole_even_where_quotes_overlap(spans):
     findings = [Finding("So.", "supported", cited=(SOURCE,), quotes=(quote,)) for quote in quotes]
     [shown], _ = quoted_sources(compose(findings, [SOURCE], {}))
     for claim, quote in enumerate(quotes):
-        assert "".join(text for text, claims in shown.stretches if claim in claims) == quote.text
-    assert all(len(text) < 330 for text, claims in shown.stretches if not claims)
+        assert "".join(text for text, claims, _ in shown.excerpts if claim in claims) == quote.text
+    assert all(len(text) < 330 for text, claims, _ in shown.excerpts if not claims)

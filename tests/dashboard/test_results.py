@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -61,9 +62,18 @@ def test_a_person_settles_a_conflict_once(client):
     assert "A failed delivery is sent again." in texts(read(client.get(f"{address}?round=0")), "//p")
 
 
+def test_an_undo_that_is_refused_says_why_on_the_documents_page(client):
+    document_id = submit(client, "revision", REVISION)["document_id"]
+    rewrite = REVISION["draft"].replace("Logs are kept.", "Nothing is ever logged.")
+    submit(client, "revision", {"document_id": document_id, "revised_draft": rewrite})
+    page = read(client.post(f"/documents/{document_id}/revert", data={"changes": "r1.1"}), 409)
+    assert texts(page, "//h1") == ["Delivery rules"]
+    assert "overwritten r1.1" in texts(page, "//*[@role='alert']")[0]
+
+
 @pytest.mark.parametrize("kind", ["answer", "check", "revision", "proposal"])
 def test_each_example_gives_a_result(client, kind):
-    body = read(client.get(f"/try/{kind}")).xpath("//textarea")[0].text
+    body = read(client.get(f"/try/{kind}?tab=json&example=true")).xpath("//textarea")[0].text
     address = client.post(f"/try/{kind}", data={"body": body}).url.path
     assert client.get(f"/v1{address}?wait=100").json()["result"]
     assert client.get(f"{address}/request.json").json() == json.loads(body)
@@ -75,8 +85,11 @@ def test_each_example_gives_a_result(client, kind):
 def test_a_refused_request_comes_back_with_its_faults(client):
     body = '{"qeury": "</textarea>\u202e"}'
     page = read(client.post("/try/answer", data={"body": body}), 422)
-    assert page.xpath("//textarea")[0].text == body
-    assert texts(page, "//*[@role='alert']//li") == ["/query Field required", "/qeury unknown field"]
+    assert page.xpath("//textarea")[0].text == "\n" + body
+    assert texts(page, "//*[@role='alert']//li") == [
+        "/query Field required",
+        'Line 1, /qeury: unknown field{"qeury": "</textarea>"}',
+    ]
 
 
 def test_search_suggestions_stay_in_their_sandbox(client):
@@ -106,12 +119,14 @@ def test_callers_text_stays_text_on_every_page(client):
         "/",
         "/documents",
         f"/documents/{jobs[2]['document_id']}",
+        f"/jobs/{jobs[1]['id']}/sources/1",
         *(f"/jobs/{job['id']}" for job in jobs),
     ]
     for address in addresses:
         response = client.get(address)
         assert "&lt;blink" in response.text
-        assert "\u202e" not in response.text
+        # Text that is there to be edited has to stay exact.
+        assert "\u202e" not in re.sub("(?s)<textarea.*?</textarea>", "", response.text)
         assert not read(response).xpath("//blink | //@onclick | //a[starts-with(@href, 'javascript')]")
         assert "default-src 'none'; script-src 'self'" in response.headers["content-security-policy"]
 

@@ -19,9 +19,17 @@ def test_every_page_asks_for_a_key(locked):
         "/try/answer",
         "/jobs/x",
         "/jobs/x/job.json",
+        "/jobs/x/sources/1",
+        "/documents/x/patch",
     ]:
         assert locked.get(address).url.path == "/sign-in"
-    for address in ["/try/answer", "/try/answer/example", "/jobs/x/cancel", "/documents/x/resolutions"]:
+    for address in [
+        "/try/answer",
+        "/try/answer/example",
+        "/jobs/x/cancel",
+        "/documents/x/resolutions",
+        "/jobs/x/claims/0/feedback",
+    ]:
         assert locked.post(address).url.path == "/sign-in"
 
 
@@ -66,6 +74,9 @@ def test_a_tenant_sees_only_its_own(locked):
     assert "Delivery rules" not in locked.get("/").text + locked.get("/documents").text
     assert locked.get(f"/jobs/{job['id']}").status_code == 404
     assert locked.get(f"/documents/{job['document_id']}").status_code == 404
+    assert locked.get(f"/try/revision?job={job['id']}").status_code == 404
+    assert locked.get(f"/documents/{job['document_id']}/draft").status_code == 404
+    assert locked.post(f"/documents/{job['document_id']}/critiques").status_code == 404
     assert locked.post(f"/jobs/{job['id']}/cancel").status_code == 404
     sign_in(locked, "shop-key")
     assert texts(read(locked.get(f"/jobs/{job['id']}")), "//h1") == ["Delivery rules"]

@@ -1,0 +1,92 @@
+"""Pages whose jobs call a hosted model. Only its HTTP is mocked."""
+
+import asyncio
+import json
+import threading
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from app.settings import Settings
+from harness.scripted import SCRIPTED, Scripted, streamed
+from harness.serving import serving
+from tests.dashboard.browser.pages import field, press
+from tests.dashboard.jobs import CHECK, DRAFT, PROPOSAL, REVISION, submit
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory, judges):
+    settings = Settings(data_dir=tmp_path_factory.mktemp("data"), **SCRIPTED)
+    with Scripted(lambda asked: client.reply()).serving(), serving(settings, judges) as client:
+        yield client
+
+
+def test_an_answer_appears_while_the_model_is_still_writing(client, visit):
+    first, second = "The Skerry Point lighthouse opened in 1871.", "Ships were often lost on the reef."
+    head, cut, rest = json.dumps({"claims": [{"text": first}, {"text": second}]}).partition("Ships")
+    opened, seen = threading.Event(), threading.Event()
+    client.reply = lambda: streamed(
+        asyncio.to_thread(opened.wait, 60), head + cut, asyncio.to_thread(seen.wait, 60), rest
+    )
+    job = submit(client, "answer", {"query": "When did it open?", "sources": CHECK["sources"]}, wait=0)
+    page = visit(client, f"/jobs/{job['id']}")
+    opened.set()
+    expect(field(page, "The answer so far")).to_have_text(f"{first}[1]")
+    seen.set()
+    expect(field(page, "Answer")).to_have_text(f"{first}[1] {second}[1]")
+
+
+@pytest.mark.parametrize("form", ["resolutions", "critiques"])
+def test_when_the_model_fails_the_document_comes_back_with_the_input(client, visit, form):
+    client.reply = lambda: httpx.Response(401)
+    page = visit(client, f"/documents/{submit(client, 'revision', REVISION)['document_id']}")
+    if form == "resolutions":
+        chosen, typed = page.get_by_label("Follow ana"), page.locator("#conflicts").get_by_label("Why")
+        chosen.check()
+    else:
+        page.get_by_text("Send critiques").click()
+        field(page, "Critic").fill("cy")
+        typed = field(page, "Review")
+    typed.fill("Add a limit to the retries.")
+    page.locator(f"#{form} .primary").click()
+    expect(page.get_by_role("alert")).to_contain_text("The job failed.")
+    expect(typed).to_have_value("Add a limit to the retries.")
+    page.reload()
+    expect(typed).to_be_visible()
+    expect(typed).to_have_value("Add a limit to the retries.")
+    expect(page.locator(":checked")).to_have_count(int(form == "resolutions"))
+
+
+def test_a_panel_is_started_from_a_form_and_again_from_the_document(client, visit):
+    client.reply = lambda: {"score": 95}
+    page = visit(client, "/try/refinement")
+    field(page, "Title").fill("Delivery")
+    field(page, "Draft").fill(DRAFT)
+    field(page, "Name").fill("ana")
+    field(page, "Most rounds").fill("1")
+    press(page, "Run")
+    page.get_by_role("link", name="Open the document").click()
+    go = threading.Event()
+
+    async def when_told():
+        await asyncio.to_thread(go.wait, 60)
+        return {"score": 96}
+
+    client.reply = when_told
+    page.get_by_text("Start a refinement").click()
+    field(page, "Name").fill("bo")
+    press(page, "Start the refinement")
+    expect(page.get_by_role("link", name="Round 2 is under way.")).to_be_visible()
+    go.set()
+    expect(page.get_by_role("status")).to_contain_text("The refinement has ended.")
+    expect(page.locator("#critics h3")).to_have_text("bo 96 / 100")
+
+
+def test_a_models_unreadable_attempt_is_not_called_the_callers(client, visit):
+    client.reply = lambda: "I would rather not."
+    page = visit(client, f"/jobs/{submit(client, 'proposal', PROPOSAL | {'max_repairs': 1})['id']}")
+    authors = page.locator("details.panel > summary .muted")
+    expect(authors).to_have_text(["the caller's own", "a model's reply that could not be read"])
