@@ -36,7 +36,7 @@ class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
         validate(request, settings, model)
 
     def title(self, request: CheckRequest, state: NoState) -> str | None:
-        return request.text or next(iter(request.claims or ()), None)
+        return (request.query or "").strip() or request.text or next(iter(request.claims or ()), None)
 
     def expected_seconds(self, request: CheckRequest, size: int) -> float:
         """A judge reads every claim, and only a little of the sources."""

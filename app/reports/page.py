@@ -34,6 +34,7 @@ class KindPage:
     form: Sequence[Control | ControlList] = ()
     template: str = "report.html"  # one of the dashboard's; the default shows the kind's report
     output: Callable[[Any], str] | None = None  # what the Copy button takes from a result
+    needs_model: bool = False
 
 
 def source_controls(path: str = "sources", label: str = "Sources") -> ControlList:

@@ -50,6 +50,17 @@ def test_the_api_and_other_clients_keep_their_problems(idle):
     assert idle.get("/nothing").json()["code"] == "not_found"
 
 
+def test_a_check_is_listed_by_its_question_if_it_has_one(idle):
+    submit(idle, "check", CHECK | {"query": "When?"}, wait=0)
+    assert listed(idle, "/") == ["When?"]
+
+
+def test_the_form_says_beforehand_that_a_model_is_missing(idle):
+    assert texts(read(idle.get("/try/refinement")), "//*[@class='warn']")[0].startswith(
+        "This needs a language"
+    )
+
+
 def test_cancelling(idle):
     job = submit(idle, "answer", ANSWER, wait=0)
     idle.post(read(idle.get("/")).xpath("//td/form/@action")[0])

@@ -47,6 +47,7 @@ class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
         [*DRAFT_CONTROLS, *PANEL_CONTROLS],
         template="refinement.html",
         output=lambda result: result.draft,
+        needs_model=True,
     )
     cacheable = False
 
