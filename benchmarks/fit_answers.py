@@ -1,8 +1,8 @@
 """Fits app/answers/extractive/weights.json: python -m benchmarks.fit_answers DATA"""
 
 import json
+import random
 import sys
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,8 @@ from scipy.special import expit
 from app.answers.context import read_query
 from app.answers.extractive.quoting import quotation
 from app.answers.extractive.ranking import rank
+from app.answers.extractive.search import search
+from app.grounding.index import Index
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
@@ -19,36 +21,40 @@ from app.sources.collect import collect
 from benchmarks.questions import holds, read_questions, request_of, work_questions
 
 WEB_WEIGHT = 2.5  # there are far fewer of these rows
+EXCERPTED = 0.4
 GATES = {
     "english": {
-        "on_subject": ("bias", "entailment", "relevance", "lead"),
-        "stated": ("bias", "reading", "relevant_unread", "seconded"),
+        "on_subject": ("bias", "entailment", "relevance", "entailed"),
+        "stated": ("bias", "least_denied", "seconded"),
     },
     "multilingual": {"on_subject": ("bias", "relevance_alone", "lead")},
 }
 
 
-def tuning_rows(data):
-    """Three fifths of the English work documents are enough for a dozen weights."""
-    work = [
-        row
-        for row in work_questions(data)
-        if row["origin"] != "work" or zlib.crc32(row["group"].encode()) % 5 % 2 == 0
-    ]
-    return [row for row in (*read_questions(data), *work) if not row["aside"]]
+def examples_of(row, judges):
+    """The row with its ranking, and which of the candidates hold the answer. Then the same for excerpts.
 
-
-def example(row, judges):
-    """The row, its ranking, and which of the candidates hold the answer."""
+    Callers also send a sentence or two. So some rows come again as a few units, with and without the answer.
+    """
     run, query = Run(Settings(), judges), read_query(row["question"])
     sources = collect(request_of(row).sources, settings=run.settings, warn=run.warn).sources
-    index = run.local_checker(sources).index
-    ranking = rank(query, index, judges)
-    return (
-        row,
-        ranking,
-        [holds(quotation(one.unit, query, index).text, row["answers"]) for one in ranking.candidates],
-    )
+    whole = run.local_checker(sources).index
+
+    def example(row, index):
+        ranking = rank(search(query, index, judges), index, judges)
+        texts = [quotation(one.unit, query, index).text for one in ranking.candidates]
+        return row, ranking, [holds(text, row["answers"]) for text in texts]
+
+    yield (first := example(row, whole))
+    _, ranking, right = first
+    chance = random.Random(row["id"])
+    if any(right) and chance.random() < EXCERPTED:
+        answering = ranking.candidates[right.index(True)].place
+        others = [one.place for one, is_right in zip(ranking.candidates, right, strict=True) if not is_right]
+        others = chance.sample(others, min(len(others), chance.randint(1, 2)))
+        for places, answers in ((others, []), ([answering, *others[1:]], row["answers"])):
+            excerpt = row | {"answers": answers, "origin": "work-excerpt"}
+            yield example(excerpt, Index(sources, [whole.units[place] for place in sorted(places)]))
 
 
 def weight(row):
@@ -102,12 +108,17 @@ def fit_gates(examples, gates):
 def fit(examples):
     weights = {}
     for model, gates in GATES.items():
-        own = [each for each in examples if each[1].model == model and each[1].candidates]
+        own = [
+            each
+            for each in examples
+            if each[1].candidates and ("reading" in each[1].features) == (model == "english")
+        ]
         weights[model] = {"unit": fit_units(own), **fit_gates(own, gates)}
     target = Path(__file__).parent.parent / "app/answers/extractive/weights.json"
     target.write_text(json.dumps(weights, indent=2) + "\n")
 
 
 if __name__ == "__main__":
-    judges = Judges(Settings())
-    fit([example(row, judges) for row in tuning_rows(Path(sys.argv[1]))])
+    data, judges = Path(sys.argv[1]), Judges(Settings())
+    rows = [row for row in (*read_questions(data), *work_questions(data)) if not row["aside"]]
+    fit([each for row in rows for each in examples_of(row, judges)])

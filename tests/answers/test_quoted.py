@@ -54,7 +54,7 @@ async def test_two_hits_of_one_page_are_one_citation(run):
         ),
         (
             "| Bridge | Opened |\n|---|---|\n| Zorvath | 1932 |\n| Kell | 1950 |",
-            "Bridge | Opened: “Zorvath | 1932”[1]",
+            "Bridge Zorvath, Opened: 1932.[1]",
         ),
         (
             "Mar 3, 2021 ... the Zorvath bridge opened in 1932 after a long ... Tickets",
@@ -157,7 +157,7 @@ async def test_code_is_unchanged_and_is_no_marker(run):
     assert result.formatted_text == f"{sentence}[1]"
 
 
-@pytest.mark.parametrize(
+OTHER_LANGUAGES = pytest.mark.parametrize(
     ("query", "sentence", "rest"),
     [
         (
@@ -168,7 +168,19 @@ async def test_code_is_unchanged_and_is_no_marker(run):
         ("東京タワーの高さは？", "東京タワーの高さは333メートルです。", "1958年に完成しました。"),
     ],
 )
-async def test_another_language_is_quoted_with_a_warning(run, query, sentence, rest):
+
+
+@OTHER_LANGUAGES
+async def test_a_question_in_another_language_is_answered(run, query, sentence, rest):
+    result = await ask(run, query, sentence + rest)
+    assert result.claims[0].text == sentence
+    assert (result.confidence.level, run.warnings) == ("medium", [])
+
+
+@OTHER_LANGUAGES
+async def test_with_no_judge_for_it_a_language_is_quoted_with_a_warning(
+    run, english_only, query, sentence, rest
+):
     result = await ask(run, query, sentence + rest)
     assert result.claims[0].text == sentence
     assert result.confidence.level == "low"

@@ -60,7 +60,7 @@ async def test_each_part_of_a_query_is_answered(run):
 
 async def test_a_part_with_no_answer_is_named(run):
     result = await ask(run, "When was the Orlan Tower completed? Who designed it?", TOWER)
-    assert result.formatted_text.endswith("[1]\n\nThe sources do not answer “Who designed the Orlan Tower?”")
+    assert result.formatted_text.endswith("[1]\n\nThe sources do not answer “Who designed it?”")
     assert result.confidence.level == "low"
 
 
@@ -90,7 +90,7 @@ async def test_the_row_that_was_asked_for_is_quoted(run):
     result = await ask(
         run, "When does the Harwick library open on Saturdays?", {"title": "Harwick Library", "text": table}
     )
-    assert result.formatted_text == "Day | Opens | Closes: “Saturday | 10am | 4pm”[1]"
+    assert result.formatted_text == "Harwick Library, Day Saturday, Opens: 10am.[1] Closes: 4pm.[1]"
 
 
 async def test_a_source_is_cited_only_for_the_sentence_that_it_backs(run):
@@ -200,3 +200,26 @@ async def test_every_source_that_confidence_counts_is_cited(run):
     result = await ask(run, "Who designed the Orlan tower?", *sources)
     assert "2 independent sources give this answer." in result.confidence.reasons
     assert len(result.citations) == 2
+
+
+async def test_a_yes_or_no_that_the_sources_do_not_touch_is_no_answer(run):
+    sources = ["The Kestrel tent sleeps two people.", "The Kestrel tent comes in green and orange."]
+    assert not (await ask(run, "Is the Kestrel tent fireproof?", *sources)).answered
+
+
+async def test_a_confirmed_figure_comes_without_its_neighbours(run):
+    result = await ask(
+        run,
+        "What is the weight limit for a cabin bag?",
+        "The weight limit for a cabin bag is 8 kg. The weight limit for a checked bag is 23 kg.",
+        "A cabin bag may weigh up to 8 kg.",
+    )
+    assert "8 kg" in result.formatted_text
+    assert "23 kg" not in result.formatted_text
+    assert len(result.citations) == 2
+
+
+async def test_an_answer_that_shares_no_word_with_the_query_is_found_past_a_long_table(run):
+    rows = "".join(f"| Plan {number} | ${number} |\n" for number in range(10, 60))
+    text = f"| Plan | What you pay |\n|---|---|\n{rows}\nRegistered nonprofits receive a 30% discount."
+    assert "30%" in (await ask(run, "Do charities pay less?", text)).formatted_text

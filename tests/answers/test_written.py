@@ -339,6 +339,14 @@ async def test_only_the_link_itself_is_removed(ask, written, kept):
     assert result.claims[0].text == kept
 
 
+async def test_an_address_from_the_query_is_not_an_invented_link(ask):
+    written = "According to bridges.test, the Varna Bridge opened in 1932."
+    query = "When did the Varna Bridge open, according to bridges.test?"
+    result = await ask(reply(claim(written, OPENED)), NO_REPAIR, query=query, unsupported="flag")
+    assert result.claims[0].text == written
+    assert "link_removed" not in ask.warnings
+
+
 async def test_the_model_sees_the_conversation_but_it_is_no_evidence(ask):
     history = [{"role": "user", "content": "Is there a toll?"}, {"role": "assistant", "content": INVENTED}]
     result = await ask(reply(claim(OPENED), claim(INVENTED)), NO_REPAIR, query="Since when?", history=history)

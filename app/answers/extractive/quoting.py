@@ -27,9 +27,11 @@ def quotation(unit: Unit, query: Query, index: Index, said: str = "") -> Finding
     if unit.kind == "code":
         text = text if "`" in text else f"`{text}`"
     elif unit.kind == "sentence":
-        opens = "…" * (text[0].islower() and unit.source.text[: unit.start].rstrip().endswith(("...", "…")))
         closes = "…" * bool(not _FINISHED.search(text) and _GAP.match(unit.source.text, unit.end))
-        text = f"“{opens}{text}{closes}”" if opens or not _FINISHED.search(text) else text
+        before = unit.source.text[: unit.start].rstrip()
+        opens = "…" * (text[0].islower() and (before or closes).endswith(("...", "…")))
+        if opens or not _FINISHED.search(text) or labels == [unit.source.title]:
+            text = f"“{opens}{text}{closes}”"
     if labels:
         joint = " " if labels[-1].endswith(("?", "？")) else ", " if unit.kind == "field" else ": "
         text = ", ".join(map(_bare, labels)) + joint + text
@@ -53,17 +55,32 @@ def entries_under(place: int, index: Index) -> list[list[Unit]]:
     """The items and blocks of code that the unit leads in to, each as its units."""
     lead_in, source = index.units[place], index.units[place].source
     following = takewhile(lambda unit: unit.source is source, index.units[place + 1 : place + 200])
+    belongs = is_clause if _is_entry(lead_in) else _is_entry
+    needs_no_block = "`" in lead_in.text and lead_in.text.endswith(".")  # it gives the code itself
     under = takewhile(
-        lambda unit: _is_entry(unit) and (unit.kind == "code" or _is_under(unit, lead_in)), following
+        lambda unit: (
+            belongs(unit) and (not needs_no_block if unit.kind == "code" else _is_under(unit, lead_in))
+        ),
+        following,
     )
     return [list(entry) for _, entry in groupby(under, lambda unit: unit.group)]
+
+
+def announced_by(place: int, index: Index) -> list[Unit]:
+    """The sentence that follows a sentence which ends in a colon, if there is one."""
+    unit, following = index.units[place], index.units[place + 1 : place + 2]
+    announces = unit.kind == "sentence" and unit.text.endswith(":")
+    return [
+        each for each in following if announces and each.source is unit.source and each.kind == "sentence"
+    ]
 
 
 def lead_in_of(place: int, index: Index) -> int | None:
     """The place of the unit that leads in to the list or code which this unit is part of, or announces."""
     units = index.units
-    if _is_entry(units[place]):
-        earlier = (at for at in range(place - 1, max(-1, place - 200), -1) if not _is_entry(units[at]))
+    if _is_entry(units[place]) and not entries_under(place, index):
+        alike = is_clause if is_clause(units[place]) else _is_entry
+        earlier = (at for at in range(place - 1, max(-1, place - 200), -1) if not alike(units[at]))
         found = next(earlier, None)
         listed = (
             [unit for entry in entries_under(found, index) for unit in entry] if found is not None else []
@@ -125,10 +142,15 @@ def _claim(text: str, quotes: list[Quote]) -> Finding:
 
 
 def _is_entry(unit: Unit) -> bool:
-    """The sentences of a long item count too, and so do the clauses (a), (b) and (c) of a contract."""
+    """The sentences of a long item count too."""
     if unit.kind != "sentence":
         return unit.kind in ("item", "code")
-    return bool(_marker(unit.source.text, unit.group) or _LETTERED.match(unit.source.text, unit.group))
+    return bool(_marker(unit.source.text, unit.group)) or is_clause(unit)
+
+
+def is_clause(unit: Unit) -> bool:
+    """True for the (a), (b) and (c) of a contract."""
+    return unit.kind == "sentence" and bool(_LETTERED.match(unit.source.text, unit.group))
 
 
 def _is_under(unit: Unit, label: Unit) -> bool:

@@ -1,34 +1,31 @@
-"""Ranks the units for a query: by words, then by the relevance judge, then by what the reader finds."""
+"""Weighs which of the best units answers a question, and whether any does. `weights.json` is fitted."""
 
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
-from app.answers.context import Query
-from app.answers.extractive.follow_ups import rewrites
+from app.answers.extractive.search import IRRELEVANT, LONGEST_QUERY, SearchResult, is_question, statement_at
 from app.answers.extractive.short_answers import ShortAnswer, short_answer
-from app.errors import StartupError
 from app.grounding.index import Index
 from app.judges.panel import Judges
 from app.sources.units import Unit
-from app.text.terms import keys_of, placed_terms
+from app.text.terms import keys_of
 
 Features = dict[str, float]
 
-_JUDGED = 36
 _CANDIDATES = 8
-_EMBEDDED = 400  # across languages, where words find nothing
-_FOREIGN_SHARE = 1 / 3
-_IRRELEVANT = -11.0  # the floor of the relevance judges
-_UNRELATED = -10.0
-_LONGEST_QUERY = 1_000
+_PASSAGES = 2  # how many of them are also read among their neighbours
+_BEFORE, _AFTER = 1, 2
+_UNREAD = -5.0  # a margin below which the reader has found nothing
+_CLEARLY = 1.6  # entailed or denied, on the features' scale of 0 to 2
+_VERIFIED = 2  # and the most relevant
 
 
 @dataclass(frozen=True)
@@ -43,14 +40,9 @@ class RankedUnit:
 
 @dataclass(frozen=True)
 class Ranking:
-    query: Query  # as it was read; a follow-up has been made to stand alone
     candidates: list[RankedUnit]  # the best first
-    relevance: dict[int, float]  # by place, for all units that were judged; the best first
-    order: list[int]  # the places of all units; the best first
-    model: str  # which fitted weights apply
     features: Features
     chance: float  # that the sources answer the query
-    judged: bool = True  # false if only words were matched
 
 
 @cache
@@ -65,121 +57,111 @@ def sigmoid(logit: float) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def rank(query: Query, index: Index, judges: Judges) -> Ranking:
-    order = _by_words(query, index)
-    languages = [index.languages[index.units[place].source.id] for place in order[:_JUDGED]]
-    foreign = sum(language != "en" for language in languages) > _FOREIGN_SHARE * len(languages)
-    multilingual = bool(order) and (foreign or not query.english)
-    judged = not multilingual or _can_be_had(judges)
-    if multilingual and len(order) > _JUDGED and any(each != query.language for each in languages):
-        order = _by_meaning(query, order, index, judges)
-
-    def judge(asked: str, texts: Sequence[str]) -> NDArray[np.float64]:
-        if not judged:
-            return np.array([_as_relevance(asked, text, query.language) for text in texts])
-        return np.array(judges.relevance([(asked, text) for text in texts], multilingual=multilingual))
-
-    texts = [index.units[place].statement for place in order[:_JUDGED]]
-    query = _standalone(query, texts, judges, judge)
-    asked, logits = query.text, judge(query.text, texts).tolist()
-    relevance = dict(sorted(zip(order, logits, strict=False), key=lambda pair: -pair[1]))
-    order = [*relevance, *order[len(relevance) :]]
-    places = [place for place in relevance if _can_answer(place, index)][:_CANDIDATES]
-    model = "multilingual" if multilingual else "english"
+def rank(found: SearchResult, index: Index, judges: Judges) -> Ranking:
+    query, weights = found.query, fitted()["multilingual" if found.multilingual else "english"]
+    places = [place for place in found.relevance if _can_answer(place, index)][:_CANDIDATES]
     if not places:
-        return Ranking(query, [], relevance, order, model, {}, 0.0, judged)
-
-    units = [index.units[place] for place in places]
-    answers: Sequence[ShortAnswer | None] = [None] * len(units)
-    if not multilingual:
-        readings = judges.read(asked.rstrip("?") + "?", [unit.statement for unit in units])
-        answers = [short_answer(*each, asked) for each in zip(units, readings, strict=True)]
-    alone = judge(asked, [unit.text for unit in units])
-    wanted = {key: index.weight([key]) for key in keys_of(query.text[:_LONGEST_QUERY], query.language)}
+        return Ranking([], {}, 0.0)
+    answers = {} if found.multilingual else _short_answers(query.text, places, index, judges)
+    pointed: dict[int, tuple[float, float]] = {}
+    for centre, place, answer in _read_in_passages(query.text, list(answers)[:_PASSAGES], index, judges):
+        pointed.setdefault(place, (sigmoid(answer.margin / 3), found.relevance[centre]))
+        if place not in answers or answer.margin > answers[place].margin:
+            answers[place] = answer
+    places = list(answers) or places
+    logits = found.rerank(query.text, [statement_at(place, index) for place in places]).tolist()
+    relevance = found.relevance | dict(zip(places, logits, strict=True))
+    verified = _verified(query.text, answers, relevance, judges)
+    alone = found.rerank(query.text, [index.units[place].text for place in places]).tolist()
+    wanted = {key: index.weight([key]) for key in keys_of(query.text[:LONGEST_QUERY], query.language)}
     rows = [
-        _unit_features(unit, keys_of(unit.text, index.languages[unit.source.id]), wanted)
-        | _answer_features(answer, answers)
-        | {"relevance": relevance[place] / 5, "relevance_alone": float(logit) / 5}
-        for place, unit, answer, logit in zip(places, units, answers, alone, strict=True)
+        _word_features(place, index, wanted)
+        | _relevance_features(place, index, relevance, logit, pointed.get(place))
+        | _answer_features(answers.get(place), list(answers.values()))
+        | verified.get(place, {})
+        for place, logit in zip(places, alone, strict=True)
     ]
-    odds = np.exp([_weighed(row, model, "unit") for row in rows])
+    odds = np.exp([_weighed(row, weights["unit"]) for row in rows])
+    if any(each["entailed"] > _CLEARLY for each in verified.values()):
+        odds *= [1 - row["denied"] / 2 if row["denied"] > _CLEARLY else 1 for row in rows]
     candidates = [
-        RankedUnit(place, unit, relevance[place], answer, row, float(share))
-        for place, unit, answer, row, share in zip(
-            places, units, answers, rows, odds / odds.sum(), strict=True
-        )
+        RankedUnit(place, index.units[place], relevance[place], answers.get(place), row, float(share))
+        for place, row, share in zip(places, rows, odds / odds.sum(), strict=True)
     ]
-    features = _query_features(query, candidates, list(relevance.values()), judges)
+    features = _query_features(found, candidates, judges)
     # There are two ways to have no answer: nothing is on the subject, or much is and none of it says.
-    chance = math.prod(sigmoid(_weighed(features, model, gate)) for gate in fitted()[model] if gate != "unit")
-    candidates.sort(key=lambda candidate: -candidate.share)
-    return Ranking(query, candidates, relevance, order, model, features, chance, judged)
+    chance = math.prod(sigmoid(_weighed(features, each)) for gate, each in weights.items() if gate != "unit")
+    return Ranking(
+        sorted(candidates, key=lambda candidate: -candidate.share),
+        features,
+        chance * (found.multilingual or not _is_ruled_out(query.text, features)),
+    )
 
 
-def _by_words(query: Query, index: Index) -> list[int]:
-    """Each source's best go first, so that one long page cannot crowd out the rest."""
-    if not index.units:
-        return []
-    scores = np.zeros(len(index.units))
-    for text, share in (
-        (query.text[:_LONGEST_QUERY], 1),
-        (" ".join([*query.earlier, query.last_reply]), 0.5),
-    ):
-        keys = set().union(*(keys_of(text, each) for each in {query.language, *index.languages.values()}))
-        scores += index.scores({key: share * index.weight([key]) for key in sorted(keys)})
-    scores[1:] += scores[:-1] / 4  # an answer often follows the sentence that names its subject
-    seen = np.zeros(len(index.numbers))
-    for place in np.argsort(-scores, kind="stable")[: 50 * _JUDGED].tolist():
-        seen[index.source_numbers[place]] += 1
-        scores[place] *= 1 + 1 / seen[index.source_numbers[place]]
-    order: list[int] = np.argsort(-scores, kind="stable").tolist()
-    return order
+def _short_answers(query: str, places: list[int], index: Index, judges: Judges) -> dict[int, ShortAnswer]:
+    question, texts = query.rstrip("?") + "?", [statement_at(place, index) for place in places]
+    return {
+        place: short_answer(index.units[place], text, reading, question)
+        for place, text, reading in zip(places, texts, judges.read(question, texts), strict=True)
+    }
 
 
-def _by_meaning(query: Query, order: list[int], index: Index, judges: Judges) -> list[int]:
-    texts = [query.in_context, *(index.units[place].statement for place in order[:_EMBEDDED])]
-    try:
-        vectors = judges.embed(texts, multilingual=True)
-    except StartupError:
-        return order
-    nearest = [order[at] for at in np.argsort(-(vectors[1:] @ vectors[0]), kind="stable")]
-    return list(dict.fromkeys([*order[: _JUDGED // 3], *nearest, *order]))
+def _verified(
+    query: str, answers: dict[int, ShortAnswer], relevance: dict[int, float], judges: Judges
+) -> dict[int, Features]:
+    """For the likeliest short answers, whether their passage entails or denies them as the query's answer."""
+    strongest = sorted(answers, key=lambda place: -relevance[place] - answers[place].margin)
+    places = list(dict.fromkeys([*strongest[:_VERIFIED], *list(answers)[:1]]))
+    pairs = [(answers[place].passage, answers[place].after(query)) for place in places]
+    found = {place: {"verified": 0.0, "entailed": 0.0, "denied": 0.0} for place in answers}
+    for place, odds in zip(places, judges.entailment(pairs) if pairs else (), strict=True):
+        found[place] = {"verified": 1.0, "entailed": 2 * odds.entailment, "denied": 2 * odds.contradiction}
+    return found
 
 
-def _can_be_had(judges: Judges) -> bool:
-    try:
-        judges.encoder("multilingual_relevance")
-    except StartupError:
-        return False
-    return True
+def _read_in_passages(
+    query: str, centres: list[int], index: Index, judges: Judges
+) -> Iterator[tuple[int, int, ShortAnswer]]:
+    """Where the reader finds an answer among each unit's neighbours, such as a reason that follows it."""
+    question = query.rstrip("?") + "?"
+    passages = {centre: places for centre in centres if len(places := _passage(centre, index)) > 1}
+    parts = [
+        [index.units[first].statement, *(index.units[place].text for place in rest)]
+        for first, *rest in passages.values()
+    ]
+    readings = judges.read(question, [" ".join(texts) for texts in parts])
+    for (centre, places), texts, reading in zip(passages.items(), parts, readings, strict=True):
+        ends = accumulate(len(text) + 1 for text in texts)
+        place, end = next(each for each in zip(places, ends, strict=True) if reading.start < each[1])
+        answer = short_answer(index.units[place], " ".join(texts)[: end - 1], reading, question)
+        if answer.margin >= _UNREAD and _can_answer(place, index):
+            yield centre, place, answer
 
 
-def _as_relevance(asked: str, text: str, language: str) -> float:
-    """The share of the query's words that the text has, on the judges' scale."""
-    wanted = keys_of(asked, language)
-    return -_IRRELEVANT * (2 * len(wanted & keys_of(text, language)) / max(1, len(wanted)) - 1)
+def _passage(centre: int, index: Index) -> list[int]:
+    """The places of the prose around a unit, under the same headings. A question or its reply has none."""
+    unit = index.units[centre]
 
+    def belongs(place: int) -> bool:
+        other = index.units[place]
+        shared = unit.above[: len(other.above)] if place < centre else other.above[: len(unit.above)]
+        within = shared == (other.above if place < centre else unit.above)
+        asks_or_replies = is_question(other) or statement_at(place, index) != other.statement
+        return (
+            other.source is unit.source
+            and (other.kind in ("sentence", "item") or (place == centre and unit.kind != "field"))
+            and within
+            and not asks_or_replies
+        )
 
-def _standalone(
-    query: Query, texts: list[str], judges: Judges, judge: Callable[[str, Sequence[str]], NDArray[np.float64]]
-) -> Query:
-    """The query or a rewrite of it, whichever finds more among the units that bear on the query itself."""
-    if not (query.earlier and texts):
-        return query
-    alone = judge(query.text, texts)
-    if placed_terms(query.text[:_LONGEST_QUERY], query.language):
-        near = [at for at in np.argsort(-alone, kind="stable")[:_CANDIDATES] if alone[at] > _UNRELATED]
-        texts = [texts[at] for at in near]
-    scores = {query.text: float(alone.max())}
-    for text in rewrites(replace(query, text=query.text[:_LONGEST_QUERY]), judges) if texts else ():
-        scores[text] = float(judge(text, texts).max())
-    return Query(max(scores, key=scores.__getitem__), query.language)
+    near = range(max(0, centre - _BEFORE), min(len(index.units), centre + _AFTER + 1))
+    return [place for place in near if belongs(place)] if belongs(centre) else []
 
 
 def _can_answer(place: int, index: Index) -> bool:
     """False for a question, unless it leads in to a list of steps."""
     unit, following = index.units[place], index.units[place + 1 : place + 2]
-    if unit.kind == "code" or not unit.text.rstrip("\"'”’)").endswith(("?", "？")):
+    if not is_question(unit):
         return True
     return any(
         each.kind == "code" or re.search(r"\n1[.)] +$", unit.source.text[unit.end : each.start])
@@ -187,15 +169,35 @@ def _can_answer(place: int, index: Index) -> bool:
     )
 
 
-def _unit_features(unit: Unit, keys: set[str], wanted: dict[str, float]) -> Features:
+def _word_features(place: int, index: Index, wanted: dict[str, float]) -> Features:
+    """`wanted` holds the rarity of each of the query's words."""
+    unit = index.units[place]
+    own = keys_of(unit.text, index.languages[unit.source.id])
     return {
         "repeats_query": 2
-        * sum(weight for key, weight in wanted.items() if key in keys)
+        * sum(wanted[key] for key in sorted(own & wanted.keys()))
         / (sum(wanted.values()) or 1),
-        "new_words": math.log1p(len(keys - wanted.keys())),
+        "new_words": math.log1p(len(own - wanted.keys())),
         "has_figure": float(any(map(str.isdigit, unit.text))),
         "is_heading": float(unit.kind == "heading"),
         "is_field": float(unit.kind == "field"),
+    }
+
+
+def _relevance_features(
+    place: int, index: Index, relevance: dict[int, float], alone: float, pointed: tuple[float, float] | None
+) -> Features:
+    """`alone` is its relevance without context; `pointed`, the certainty and relevance of its passage."""
+    certainty, passage = pointed or (0.0, IRRELEVANT)
+    unit = index.units[place]
+    follows = place > 0 and index.units[place - 1].source is unit.source and unit.kind != "field"
+    before = relevance.get(place - 1, IRRELEVANT) if follows else IRRELEVANT
+    return {
+        "relevance": relevance[place] / 5,
+        "relevance_alone": alone / 5,
+        "after_relevant": max(0, before - relevance[place]) / 5,
+        "pointed_at": certainty,
+        "in_relevant_passage": certainty * max(0, passage - relevance[place]) / 5,
     }
 
 
@@ -204,42 +206,50 @@ def _answer_features(answer: ShortAnswer | None, others: Sequence[ShortAnswer | 
         return {}
     seconders: dict[str, float] = {}
     for other in others:
-        if other and other.speaker != answer.speaker and other.agrees(answer):
-            seconders[other.speaker] = max(seconders.get(other.speaker, 0), sigmoid(other.margin / 3))
+        if other and other.independent_id != answer.independent_id and other.agrees(answer):
+            seconders[other.independent_id] = max(
+                seconders.get(other.independent_id, 0), sigmoid(other.margin / 3)
+            )
     return {
         "reading": answer.score / 5,
+        "margin": answer.margin / 5,
         "read_in_label": float(answer.in_label),
         "seconded": math.log1p(sum(seconders.values())),
     }
 
 
-def _query_features(
-    query: Query, candidates: list[RankedUnit], logits: list[float], judges: Judges
-) -> Features:
-    """`candidates` and `logits` come in the order of their relevance."""
-    best = candidates[0].relevance
-    features = {
+def _query_features(found: SearchResult, candidates: list[RankedUnit], judges: Judges) -> Features:
+    """`candidates` come in the order of their relevance."""
+    query, best = found.query, candidates[0].relevance
+    features = {name: max(each.features[name] for each in candidates) for name in candidates[0].features} | {
         "bias": 1.0,
-        "relevance": best / 5,
-        "relevance_alone": max(each.features["relevance_alone"] for each in candidates),
-        "lead": (best - float(np.mean(logits[:10]))) / 5,
+        "lead": (best - float(np.mean([*found.relevance.values(), *[IRRELEVANT] * 10][:10]))) / 5,
     }
-    read = {each.place: each.answer for each in candidates if each.answer}
-    if not read:
+    if found.multilingual:
         return features
-    surest = max(candidates, key=lambda each: read[each.place].score)
-    margin = max(answer.margin for answer in read.values())
+    surest = max(candidates, key=lambda each: each.features["reading"])
     units = dict(sorted({each.place: each.unit for each in (*candidates[:2], surest)}.items())).values()
     premise = " ".join(dict.fromkeys(part for unit in units for part in (*unit.context[-2:], unit.text)))
     [odds] = judges.entailment([(premise, f"This tells us {query.text.rstrip('?')}.")])
     return features | {
         "entailment": math.log(odds.entailment + 1e-6) / 2,
-        "reading": read[surest.place].score / 5,
-        # Text that is plainly on the subject, and in which the reader finds nothing, does not answer.
-        "relevant_unread": max(0, best) / 5 * sigmoid((5 - margin) / 3),
-        "seconded": max(each.features["seconded"] for each in candidates),
+        "least_denied": min(each.features["denied"] for each in candidates if each.features["verified"]),
+        "prose": float(candidates[0].unit.kind == "sentence"),
     }
 
 
-def _weighed(features: Features, model: str, stage: str) -> float:
-    return sum(weight * features[name] for name, weight in fitted()[model][stage].items() if name in features)
+def _is_ruled_out(query: str, features: Features) -> bool:
+    """Whether the judges plainly find no answer, in one of three ways that the fitted chance underrates."""
+    on_subject = query.endswith("?") and features["relevance"] > -0.8  # keywords cannot be entailed
+    nothing_entailed = on_subject and features["entailed"] < 0.15 and features["entailment"] < -1.5
+    reading_denied = features["margin"] > 2 and features["least_denied"] > _CLEARLY
+    # The reader alone is not trusted: it misses many an answer in a table or in other words.
+    unrelated = features["relevance"] < -2.1 and features["entailed"] < 1
+    nothing_read = features["margin"] < -2.5 and (
+        unrelated or (features["prose"] > 0 and features["relevance"] > 0)
+    )
+    return nothing_entailed or reading_denied or nothing_read
+
+
+def _weighed(features: Features, weights: Features) -> float:
+    return sum(weight * features.get(name, 0) for name, weight in weights.items())

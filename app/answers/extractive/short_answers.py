@@ -10,17 +10,27 @@ from app.text.terms import keys_of
 
 @dataclass(frozen=True)
 class ShortAnswer:
-    speaker: str
+    independent_id: str  # of its source
+    text: str
+    passage: str  # in which it was read
     keys: frozenset[str]  # without those of the question
     figures: tuple[Figure, ...]
     score: float
     margin: float  # by how much the reader prefers it to no answer, in logits
     in_label: bool  # it stands in a heading or a row's name
 
+    def after(self, query: str) -> str:
+        """The query and this answer, as a hypothesis for the entailment judge."""
+        return f"{query.rstrip('?')}? {self.text.rstrip('.')}."
+
     def agrees(self, other: "ShortAnswer") -> bool:
         if pairs := self._pairs(other):
             return any(is_stated(a, [b], loosely=True) or is_stated(b, [a], loosely=True) for a, b in pairs)
         return len(self.keys & other.keys) > min(len(self.keys), len(other.keys)) / 2
+
+    def is_part_of(self, other: "ShortAnswer") -> bool:
+        """True for one of the two names that the other gives."""
+        return not self.figures and self.keys < other.keys and 2 * len(self.keys) <= len(other.keys)
 
     def excludes(self, other: "ShortAnswer") -> bool:
         """A figure can be excluded only by another of its kind, and words only by words."""
@@ -32,12 +42,14 @@ class ShortAnswer:
         return [(a, b) for a in self.figures for b in other.figures if same_kind(a, b)]
 
 
-def short_answer(unit: Unit, reading: Reading, question: str) -> ShortAnswer:
-    """Figures are read in the whole statement, where they have their unit."""
-    text, asked = unit.statement, figures(question[:1_000])
+def short_answer(unit: Unit, text: str, reading: Reading, question: str) -> ShortAnswer:
+    """`text` is what was read, and ends with the unit's own. Figures keep the unit that they have there."""
+    asked = figures(question[:1_000])
     touched = [each for each in figures(text) if each.start < reading.end and reading.start < each.end]
     return ShortAnswer(
         unit.source.independent_id,
+        text[reading.start : reading.end],
+        text,
         frozenset(keys_of(text[reading.start : reading.end]) - keys_of(question[:1_000])),
         tuple(each for each in touched if not is_stated(each, asked)),
         reading.score,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 from app.answers.context import AnswerContext
 from app.answers.generated.cleaning import LINK_REMOVED, Cleaner
@@ -23,6 +24,7 @@ _LONGEST_SENTENCE = 2_000
 _WORTH_APPEALING = 0.05  # the local score; plain inventions lie below it
 _OFF_TOPIC = -9.0  # near the floor of the relevance judge
 _MOST_QUOTES = 40
+_LEAD_UP = 200  # characters
 _STOPS = re.compile(r"""[.!?…:。！？؟।]["'”’»」)]*$""")
 
 
@@ -50,7 +52,7 @@ class SentenceChecker:
     """Every method blocks."""
 
     def __init__(self, context: AnswerContext, passages: PromptPassages, judges: Judges) -> None:
-        self.cleaner = Cleaner(context.units)
+        self.cleaner = Cleaner(context.units, context.query.text)
         self._context, self._passages, self._judges = context, passages, judges
         self._saw_injection = cache(lambda: any(is_injection(source.text) for source in context.sources))
 
@@ -81,9 +83,9 @@ class SentenceChecker:
         if not held or not (self._context.query.english and is_english(text)):
             return True
         quotes = [quote for claim in held for quote in claim.quotes][:_MOST_QUOTES]
-        texts = [text, *(f"{quote.source.title or ''} {quote.text}" for quote in quotes)]
-        query = self._context.query.in_context
-        return any(self._judges.relevance([(query, each)])[0] >= _OFF_TOPIC for each in texts)
+        texts = [text, *map(_after_its_subject, quotes)]
+        queries = dict.fromkeys([self._context.query.in_context, self._context.query.text])
+        return any(self._judges.relevance([pair])[0] >= _OFF_TOPIC for pair in product(queries, texts))
 
     def may_appeal(self, finding: Finding) -> bool:
         """Whether a language model may overrule the failure: only the local judge's, and not a clear one."""
@@ -121,6 +123,11 @@ class SentenceChecker:
         if missing_figures(sentence.text, language, sentence.units, self._context.checker.index.languages):
             return _rejected(finding, "It has a figure that its passages lack.")
         return replace(finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.units))
+
+
+def _after_its_subject(quote: Quote) -> str:
+    """The quote after its page's title and the text before it, which say what "it" is."""
+    return f"{quote.source.title or ''} {quote.source.text[max(0, quote.start - _LEAD_UP) : quote.end]}"
 
 
 def _rejected(finding: Finding, reason: str) -> Finding:

@@ -30,10 +30,10 @@ _MOST_QUERIES = 20
 
 
 class Cleaner:
-    """What the sources hold themselves, such as `items[1]`, `<div>` or an address, stays as text."""
+    """What the query or the sources hold, such as `items[1]`, `<div>` or an address, stays as text."""
 
-    def __init__(self, units: Sequence[Unit]) -> None:
-        self._units = units
+    def __init__(self, units: Sequence[Unit], query: str) -> None:
+        self._units, self._query = units, query
         self._known = cache(self._known_text)
         self.removed_links = False
 
@@ -46,7 +46,7 @@ class Cleaner:
             part for source in honest.values() for part in (source.url, source.site, source.title) if part
         ]
         texts = [unit.text for unit in self._units if unit.source.id in honest]
-        return "\n".join([*about, *texts]).casefold()
+        return "\n".join([self._query, *about, *texts]).casefold()
 
     def clean(self, text: str) -> str:
         text = one_line(text)
