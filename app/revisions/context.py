@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import permutations
 
 from app.judges.panel import Judges
-from app.revisions.critiques.findings import Finding, findings_of_points
+from app.revisions.critiques.findings import ReviewFinding, findings_of_points
 from app.revisions.critiques.schemas import Conflict, Point, Understanding
 from app.revisions.outline import Outline
 from app.revisions.schemas import Change, Decision, Ruling, Start
@@ -40,7 +40,7 @@ class RoundContext:
         ]
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
+    def findings(self) -> dict[str, ReviewFinding]:
         """The requests as the judges read them. Blocks."""
         return {
             each.earlier.id: each for each in findings_of_points(self.requests, self.judges) if each.earlier

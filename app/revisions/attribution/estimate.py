@@ -14,7 +14,7 @@ from app.judges.encoder import Floats
 from app.judges.panel import Judges
 from app.judges.roles import ASKING, plain
 from app.revisions.changes.alignment import alike_pairs, equal_pairs, filled, gaps, likeness
-from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.findings import ReviewFinding
 from app.revisions.schemas import Change
 from app.text.quantities import quantities
 from app.text.sentences import sentences
@@ -64,7 +64,7 @@ def _amounts(text: str) -> set[float]:
 
 
 class LinkFeatures:
-    def __init__(self, changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> None:
+    def __init__(self, changes: Sequence[Change], points: Sequence[ReviewFinding], judges: Judges) -> None:
         self._changes, self._points, self._judges = changes, points, judges
         self._sides = _sides(changes, judges)
         vectors = np.stack([point.vector for point in points])
@@ -115,7 +115,7 @@ class LinkFeatures:
         }
 
     @staticmethod
-    def _closeness(side: _ChangeSide, point: Finding) -> tuple[float, float]:
+    def _closeness(side: _ChangeSide, point: ReviewFinding) -> tuple[float, float]:
         """The point's similarity to the side's nearest sentence, and to its own words."""
         if not side.sentences:
             return 0, 0
@@ -149,7 +149,7 @@ class LinkFeatures:
         return rows
 
 
-def estimates(changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> Estimates:
+def estimates(changes: Sequence[Change], points: Sequence[ReviewFinding], judges: Judges) -> Estimates:
     """The probability for each pair that may be a link. No change may be one of spacing alone."""
     parts = [
         (row, part)
@@ -189,7 +189,7 @@ def by_sentence(change: Change) -> list[Change]:
     ]
 
 
-def _chances(changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> Estimates:
+def _chances(changes: Sequence[Change], points: Sequence[ReviewFinding], judges: Judges) -> Estimates:
     if not changes:
         return {}
     comparison = LinkFeatures(changes, points, judges)
@@ -227,14 +227,14 @@ def _chances(changes: Sequence[Change], points: Sequence[Finding], judges: Judge
     }
 
 
-def _is_about_wording(change: Change, point: Finding) -> bool:
+def _is_about_wording(change: Change, point: ReviewFinding) -> bool:
     """Whether a change that says nothing new may still answer: it shortens, or alters quoted words."""
     quoted = {word for found in _QUOTATION.findall(point.text) for word in words(found)}
     altered = set(words(change.before)) ^ set(words(change.after))
     return len(change.after) < 0.75 * len(change.before) or bool(quoted & altered)
 
 
-def _moves(changes: Sequence[Change], points: Sequence[Finding], judges: Judges) -> Estimates:
+def _moves(changes: Sequence[Change], points: Sequence[ReviewFinding], judges: Judges) -> Estimates:
     """Moved text says what it said before. Its point is nearer to "Move it" than to the text's name alone."""
     found: Estimates = {}
     for row, change in enumerate(changes):
@@ -248,7 +248,7 @@ def _moves(changes: Sequence[Change], points: Sequence[Finding], judges: Judges)
     return found
 
 
-def _as_dictated(changes: Sequence[Change], points: Sequence[Finding]) -> Estimates:
+def _as_dictated(changes: Sequence[Change], points: Sequence[ReviewFinding]) -> Estimates:
     """A change that writes a critic's own replacement answers it for certain."""
     found: Estimates = {}
     for column, point in enumerate(points):
@@ -263,7 +263,7 @@ def _as_dictated(changes: Sequence[Change], points: Sequence[Finding]) -> Estima
     return found
 
 
-def _as_quoted(changes: Sequence[Change], points: Sequence[Finding]) -> Estimates:
+def _as_quoted(changes: Sequence[Change], points: Sequence[ReviewFinding]) -> Estimates:
     """So does one that replaces one of the point's quotations with its neighbour, as for a typo."""
     sides = [(_spaced(change.before), _spaced(change.after)) for change in changes]
     found: Estimates = {}

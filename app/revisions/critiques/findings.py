@@ -32,7 +32,7 @@ _SURE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class ReviewFinding:
     critic: str
     text: str
     kind: Kind
@@ -75,14 +75,14 @@ class Finding:
         ] or self.sentences
 
 
-def findings_of_points(points: Sequence[Point], judges: Judges) -> list[Finding]:
+def findings_of_points(points: Sequence[Point], judges: Judges) -> list[ReviewFinding]:
     texts = [
         [span.of(point.text) for span in sentence_spans_of(point.text)[:_MOST_SENTENCES]] for point in points
     ]
     read = iter(classify([text for own in texts for text in own], judges))
     vectors = judges.embed([plain(point.text) for point in points])
     return [
-        Finding(
+        ReviewFinding(
             point.supporters[0],
             point.text,
             point.kind,
@@ -95,7 +95,7 @@ def findings_of_points(points: Sequence[Point], judges: Judges) -> list[Finding]
     ]
 
 
-def findings_in(review: Review, sections: Sections, judges: Judges) -> list[Finding]:
+def findings_in(review: Review, sections: Sections, judges: Judges) -> list[ReviewFinding]:
     spans = [
         sentence_spans_of(each.text)[: _MOST_SENTENCES if each.is_whole else None] for each in review.passages
     ]
@@ -216,9 +216,9 @@ def _is_only_a_score(text: str) -> bool:
 
 def _finding(
     critic: str, passage: ReviewPassage, sentences: list[ReviewSentence], vector: Floats, sections: Sections
-) -> Finding:
+) -> ReviewFinding:
     category = passage.fields.get("category")
-    finding = Finding(
+    finding = ReviewFinding(
         critic,
         passage.text,
         "note",
@@ -242,7 +242,7 @@ def _finding(
     )
 
 
-def _says_fixed(finding: Finding, label: Label) -> bool:
+def _says_fixed(finding: ReviewFinding, label: Label) -> bool:
     if label.kind == "note":
         return True
     if finding.is_foreign or label.kind in ("strength", "suggestion"):
@@ -254,7 +254,7 @@ def _says_fixed(finding: Finding, label: Label) -> bool:
     return fixed > (_SURE if label != Label() else 0.45) and still_wanted < 0.5
 
 
-def _kind(finding: Finding, passage: ReviewPassage) -> Kind:
+def _kind(finding: ReviewFinding, passage: ReviewPassage) -> Kind:
     label = passage.label
     if finding.is_foreign or passage.replacement is not None:
         return label.kind or "weakness"  # so that it gets a decision

@@ -8,7 +8,7 @@ import numpy as np
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
 from app.revisions.critiques.draft import DraftIndex
-from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.findings import ReviewFinding
 from app.revisions.critiques.labels import severities_in
 from app.revisions.critiques.pairs import Pair, Relations, relations
 from app.revisions.critiques.schemas import DEFAULT_PRIORITY
@@ -18,13 +18,15 @@ _ABOUT, _STANDS_OUT = 0.3, 0.07  # similarities
 
 @dataclass(frozen=True)
 class RoundReading:
-    findings: list[Finding]  # earlier points too
+    findings: list[ReviewFinding]  # earlier points too
     relations: Relations
-    fixed: list[tuple[Finding, str]]  # each with the id of the earlier point that it calls fixed
-    sections: dict[Finding, str] = field(default_factory=dict)  # likely ones, where the critic named none
+    fixed: list[tuple[ReviewFinding, str]]  # each with the id of the earlier point that it calls fixed
+    sections: dict[ReviewFinding, str] = field(
+        default_factory=dict
+    )  # likely ones, where the critic named none
 
 
-def read_locally(findings: list[Finding], draft: DraftIndex, judges: Judges) -> RoundReading:
+def read_locally(findings: list[ReviewFinding], draft: DraftIndex, judges: Judges) -> RoundReading:
     # A finding that is said again word for word is merged anyway, and would hide its other neighbours.
     distinct: dict[tuple[str, bool, str | None], int] = {}
     for at, finding in enumerate(findings):
@@ -55,7 +57,7 @@ def _likeliest(titles: list[str], similarities: Floats) -> str | None:
     return titles[best] if similarities[best] >= max(_ABOUT, elsewhere + _STANDS_OUT) else None
 
 
-def called_fixed(findings: Sequence[Finding]) -> list[tuple[Finding, str]]:
+def called_fixed(findings: Sequence[ReviewFinding]) -> list[tuple[ReviewFinding, str]]:
     """Each statement that something is fixed, with those of its critic's earlier points that it means."""
     pairs = []
     for finding in (each for each in findings if each.says_fixed):
@@ -75,5 +77,5 @@ def called_fixed(findings: Sequence[Finding]) -> list[tuple[Finding, str]]:
     return pairs
 
 
-def _closeness(a: Finding, b: Finding) -> float:
+def _closeness(a: ReviewFinding, b: ReviewFinding) -> float:
     return max(float(ours.vector @ theirs.vector) for ours in a.sentences for theirs in b.sentences)

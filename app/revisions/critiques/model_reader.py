@@ -12,7 +12,7 @@ from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens, render_prompt
 from app.llm.reply_schema import lists_of, schema_of
 from app.revisions.critiques.draft import DraftIndex
-from app.revisions.critiques.findings import Finding, sentence_spans_of
+from app.revisions.critiques.findings import ReviewFinding, sentence_spans_of
 from app.revisions.critiques.local_reader import RoundReading, called_fixed
 from app.revisions.critiques.pairs import Pair, Relations
 from app.revisions.critiques.reviews import Review
@@ -74,14 +74,14 @@ def reading_prompt(reviews: Sequence[Review], draft: DraftIndex, earlier: Earlie
 
 
 def checked_reading(
-    reply: Any, local: Sequence[Sequence[Finding]], known: Sequence[Finding], draft: DraftIndex
+    reply: Any, local: Sequence[Sequence[ReviewFinding]], known: Sequence[ReviewFinding], draft: DraftIndex
 ) -> tuple[RoundReading, int]:
     """The reading, and how many findings had no true quote. `local` has each review's findings.
 
     A quote only marks a place: the finding's text is the critic's own sentences around it.
     """
     found, misshapen = items_of(reply, "findings", _Found)
-    by_id: dict[str, Finding] = {}
+    by_id: dict[str, ReviewFinding] = {}
     findings = list(known)
     for number, own in enumerate(local, 1):
         claimed, unclaimed = _shared_out([each for each in found if each.critique == f"k{number}"], own)
@@ -109,7 +109,9 @@ def checked_reading(
     return RoundReading(findings, Relations(pairs("repeats"), pairs("opposes")), fixed, sections), dropped
 
 
-def _shared_out(found: list[_Found], local: Sequence[Finding]) -> tuple[dict[str, Finding], list[Finding]]:
+def _shared_out(
+    found: list[_Found], local: Sequence[ReviewFinding]
+) -> tuple[dict[str, ReviewFinding], list[ReviewFinding]]:
     """One critique's findings by the model's ids, and the local ones that it did not quote."""
     pieces = [(finding, text) for finding in local for text in _tiles(finding.text)]
     spelled = [" ".join(words(text)) for _, text in pieces]
@@ -150,7 +152,7 @@ def _places(quote: str, sentences: list[str], taken: dict[int, list[str]]) -> li
     return places
 
 
-def _as_read(found: _Found, pieces: list[tuple[Finding, str]]) -> Finding:
+def _as_read(found: _Found, pieces: list[tuple[ReviewFinding, str]]) -> ReviewFinding:
     """What the critic labelled stays as it was labelled."""
     sources = list(dict.fromkeys(finding for finding, _ in pieces))
     source = min(sources, key=lambda each: (not each.is_labelled, each.priority or 6))

@@ -15,7 +15,7 @@ from app.judges.classifier import Chances, Features, classifier
 from app.judges.encoder import Floats
 from app.judges.panel import Judges
 from app.judges.roles import ASKING, FAULTING, word_features
-from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.findings import ReviewFinding
 from app.text.quantities import quantities
 
 _NEIGHBOURS = 4
@@ -46,7 +46,7 @@ class Relations(NamedTuple):
 class PairFeatures:
     """`draft` holds the embeddings of some of the draft's sentences."""
 
-    def __init__(self, findings: Sequence[Finding], draft: Floats) -> None:
+    def __init__(self, findings: Sequence[ReviewFinding], draft: Floats) -> None:
         self._findings = findings
         # Among many findings, what stands out counts; between two, only their plain similarity can.
         self._crowd = min(1, math.log2(max(2, len(findings)) / 2) / 2)
@@ -125,7 +125,7 @@ class PairFeatures:
         }
 
 
-def _shares(similarities: Floats, findings: Sequence[Finding]) -> Floats:
+def _shares(similarities: Floats, findings: Sequence[ReviewFinding]) -> Floats:
     """For each row, a softmax over each critic's findings and "none of them": a critic says a thing once."""
     by_author = defaultdict(list)
     for at, finding in enumerate(findings):
@@ -146,12 +146,14 @@ def _of_length_one(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
 
-def _author(finding: Finding) -> str | None:
+def _author(finding: ReviewFinding) -> str | None:
     """Earlier rounds count as one more critic."""
     return None if finding.earlier else finding.critic
 
 
-def inference_features(pairs: Sequence[tuple[Finding, Finding]], judges: Judges) -> list[Features]:
+def inference_features(
+    pairs: Sequence[tuple[ReviewFinding, ReviewFinding]], judges: Judges
+) -> list[Features]:
     """Only a contradiction that holds both ways is one, so the way back is asked only after a first."""
     gists = [sorted((a.gist.text, b.gist.text), key=lambda text: (-len(text), text)) for a, b in pairs]
     forth = judges.entailment([(long, short) for long, short in gists])
@@ -179,7 +181,7 @@ def doubt(features: Features, first: Chances) -> float:
     return first["opposed"] + (1 - features["crowd"] / 3) * min(first["same"], 1 - first["same"]) / 2
 
 
-def relations(findings: Sequence[Finding], draft: Floats, judges: Judges) -> Relations:
+def relations(findings: Sequence[ReviewFinding], draft: Floats, judges: Judges) -> Relations:
     comparison = PairFeatures(findings, draft)
     pairs = comparison.shortlist()
     rows = [comparison.features(a, b) for a, b in pairs]
@@ -220,18 +222,18 @@ def _pull_apart(features: Features) -> bool:
     return max(features["other amounts"] * features["both ask"], features["add and remove"]) > 0.5
 
 
-def _is_risky(a: Finding, b: Finding) -> bool:
+def _is_risky(a: ReviewFinding, b: ReviewFinding) -> bool:
     """Whether a wrong merge would put a request under an old ruling, or play down a blocker."""
     return bool(a.earlier or b.earlier or (a.priority and b.priority and abs(a.priority - b.priority) > 2))
 
 
-def aspects(findings: Sequence[Finding]) -> list[Chances]:
+def aspects(findings: Sequence[ReviewFinding]) -> list[Chances]:
     """Whether each judges the clarity, the novelty or the readiness of the whole work, or `none` of these."""
     vectors = np.stack([finding.vector for finding in findings])
     return classifier("aspects").chances([word_features(finding.gist.text) for finding in findings], vectors)
 
 
-def _opposed_on_the_whole_work(findings: Sequence[Finding]) -> list[Pair]:
+def _opposed_on_the_whole_work(findings: Sequence[ReviewFinding]) -> list[Pair]:
     """One pair for each aspect. They need share no word, as in "A joy to read" and "Full of typos"."""
     chances, found = aspects(findings), []
     for aspect in sorted(chances[0].keys() - {"none"}):

@@ -8,7 +8,7 @@ from itertools import count, product
 from statistics import fmean
 from typing import TypeVar
 
-from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.findings import ReviewFinding
 from app.revisions.critiques.local_reader import RoundReading
 from app.revisions.critiques.schemas import (
     DEFAULT_PRIORITY,
@@ -77,17 +77,17 @@ def groups_of(reading: RoundReading, titles: Iterable[str]) -> list[list[int]]:
     return sorted(groups, key=lambda group: _tie_break(findings[group[0]]))
 
 
-def _tie_break(finding: Finding) -> tuple[int, str]:
+def _tie_break(finding: ReviewFinding) -> tuple[int, str]:
     """Earlier points come first. The order of a list means nothing, and that of prose stays."""
     return (0, "") if finding.earlier else (1, finding.text) if finding.is_labelled else (2, "")
 
 
-def _side(finding: Finding) -> str:
+def _side(finding: ReviewFinding) -> str:
     return "request" if finding.is_request else finding.kind
 
 
 def point_from(
-    members: Sequence[Finding], reading: RoundReading, weights: Mapping[str, float], earlier: Earlier
+    members: Sequence[ReviewFinding], reading: RoundReading, weights: Mapping[str, float], earlier: Earlier
 ) -> Point:
     """`weights` has every critic of this round. A new point has no id yet."""
     before, said = members[0].earlier, [each for each in members if not each.earlier]
@@ -221,7 +221,7 @@ def carried_conflicts(earlier: Earlier) -> list[Conflict]:
     ]
 
 
-def _positions(a: Finding, ours: Point, b: Finding, theirs: Point) -> list[ConflictPosition]:
+def _positions(a: ReviewFinding, ours: Point, b: ReviewFinding, theirs: Point) -> list[ConflictPosition]:
     """A critic who said both things is counted only for a side that nobody else holds."""
     only_ours = set(ours.supporters) - set(theirs.supporters)
     only_theirs = set(theirs.supporters) - set(ours.supporters)
@@ -234,7 +234,7 @@ def _positions(a: Finding, ours: Point, b: Finding, theirs: Point) -> list[Confl
     ]
 
 
-def _matter(a: Finding, b: Finding) -> str:
+def _matter(a: ReviewFinding, b: ReviewFinding) -> str:
     """The stretch of one side that holds the words which both use."""
     text, shared = min(a.gist.text, b.gist.text, key=len), a.terms & b.terms
     spans = [word.span() for word in re.finditer(r"[^\W_]+", text) if shared.intersection(terms(word[0]))]

@@ -10,7 +10,7 @@ from statistics import fmean
 from app.judges.roles import review_sentences
 from app.llm.interface import ModelError, Writer
 from app.revisions.critiques.draft import DraftIndex
-from app.revisions.critiques.findings import Finding, findings_in, findings_of_points
+from app.revisions.critiques.findings import ReviewFinding, findings_in, findings_of_points
 from app.revisions.critiques.layout import Layout
 from app.revisions.critiques.local_reader import RoundReading, read_locally
 from app.revisions.critiques.model_reader import Unusable, checked_reading, reading_prompt
@@ -89,7 +89,7 @@ async def understand(
 
 def _findings(
     critiques: Mapping[str, Critique], draft: DraftIndex, earlier: Earlier, run: Run
-) -> tuple[list[Review], list[list[Finding]], list[Finding]]:
+) -> tuple[list[Review], list[list[ReviewFinding]], list[ReviewFinding]]:
     """The reviews in an order of their own, the findings of each, and the earlier points as findings."""
     reviews = [review_of(critique, pointer, draft) for pointer, critique in critiques.items()]
     for review in reviews:
@@ -118,7 +118,11 @@ def _warn_of_gaps(review: Review, draft: DraftIndex, run: Run) -> None:
 
 
 def _read_locally(
-    reviews: list[Review], local: list[list[Finding]], known: list[Finding], draft: DraftIndex, run: Run
+    reviews: list[Review],
+    local: list[list[ReviewFinding]],
+    known: list[ReviewFinding],
+    draft: DraftIndex,
+    run: Run,
 ) -> RoundReading:
     for review, own in zip(reviews, local, strict=True):
         if any(finding.is_foreign for finding in own):

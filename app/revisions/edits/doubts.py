@@ -5,7 +5,7 @@ import re
 from app.judges.roles import plain
 from app.revisions.changes.alignment import likeness
 from app.revisions.context import RoundContext
-from app.revisions.critiques.findings import Finding
+from app.revisions.critiques.findings import ReviewFinding
 from app.revisions.edits.placement import Placed
 from app.revisions.lines import ruling_lines, topic_lines
 from app.revisions.outline import Outline
@@ -94,5 +94,5 @@ def _replaced_in(placed: Placed, outline: Outline) -> str:
     return outline.text[:start].rpartition("\n")[2] + placed.after + outline.text[end:].partition("\n")[0]
 
 
-def _wants_less(point: Finding) -> bool:
+def _wants_less(point: ReviewFinding) -> bool:
     return not point.is_foreign and point.chance("remove") > 0.3
