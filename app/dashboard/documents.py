@@ -76,6 +76,8 @@ async def make_round(
     form_id = f"decision-{form.get('point', '')}" if action == "decisions" else action
     try:
         body = await asyncio.to_thread(lambda: _asked(action, form, kept.request(jobs.settings), draft))
+        if action == "critiques" and not jobs.settings.model and body.keys() <= {"base_round", "dry_run"}:
+            raise InvalidRequest("Enter at least one critique.", pointer="/critiques")
         kind = "refinement" if action == "refinement" else "revision"
         job = await visitor.submit(kind, body | {"document_id": document_id})
     except SynthesisError as error:

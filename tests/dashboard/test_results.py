@@ -71,6 +71,13 @@ def test_an_undo_that_is_refused_says_why_on_the_documents_page(client):
     assert "overwritten r1.1" in texts(page, "//*[@role='alert']")[0]
 
 
+def test_a_blank_form_of_critiques_adds_no_round(client):
+    address = f"/documents/{submit(client, 'revision', REVISION)['document_id']}"
+    page = read(client.post(f"{address}/critiques", data={"critiques/first/text": " "}), 422)
+    assert texts(page, "//*[@role='alert']//li") == ["Critiques: Enter at least one critique."]
+    assert client.get(f"/v1{address}").json()["round"] == 1
+
+
 @pytest.mark.parametrize("kind", ["answer", "check", "revision", "proposal"])
 def test_each_example_gives_a_result(client, kind):
     body = read(client.get(f"/try/{kind}?tab=json&example=true")).xpath("//textarea")[0].text
