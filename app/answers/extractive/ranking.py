@@ -11,6 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from app.answers.context import Query
 from app.answers.extractive.search import IRRELEVANT, LONGEST_QUERY, SearchResult, is_question, statement_at
 from app.answers.extractive.short_answers import ShortAnswer, short_answer
 from app.grounding.index import Index
@@ -94,7 +95,7 @@ def rank(found: SearchResult, index: Index, judges: Judges) -> Ranking:
     return Ranking(
         sorted(candidates, key=lambda candidate: -candidate.share),
         features,
-        chance * (found.multilingual or not _is_ruled_out(query.text, features)),
+        chance * (found.multilingual or not _is_ruled_out(query, features)),
     )
 
 
@@ -238,9 +239,11 @@ def _query_features(found: SearchResult, candidates: list[RankedUnit], judges: J
     }
 
 
-def _is_ruled_out(query: str, features: Features) -> bool:
+def _is_ruled_out(query: Query, features: Features) -> bool:
     """Whether the judges plainly find no answer, in one of three ways that the fitted chance underrates."""
-    on_subject = query.endswith("?") and features["relevance"] > -0.8  # keywords cannot be entailed
+    if query.earlier and features["entailed"] > _CLEARLY:
+        return False  # a follow-up that was pieced together is too loosely worded for the reader
+    on_subject = query.text.endswith("?") and features["relevance"] > -0.8  # keywords cannot be entailed
     nothing_entailed = on_subject and features["entailed"] < 0.15 and features["entailment"] < -1.5
     reading_denied = features["margin"] > 2 and features["least_denied"] > _CLEARLY
     # The reader alone is not trusted: it misses many an answer in a table or in other words.

@@ -133,4 +133,4 @@ def _standalone(query: Query, texts: list[str], judges: Judges, rerank: Reranker
     scores = {query.text: float(alone.max())}
     for text in rewrites(replace(query, text=query.text[:LONGEST_QUERY]), judges) if texts else ():
         scores[text] = float(rerank(text, texts).max())
-    return Query(max(scores, key=scores.__getitem__), query.language)
+    return replace(query, text=max(scores, key=scores.__getitem__))
