@@ -17,7 +17,11 @@ from app.wire import Notice
 Step = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 
 
-async def _report_nowhere(news: object) -> None:
+async def _report_nowhere(stage: str) -> None:
+    return None
+
+
+async def _send_nowhere(events: Sequence[ClaimEvent]) -> None:
     return None
 
 
@@ -51,7 +55,7 @@ class Run:
     # A writer like `writer`, on another of the configured models.
     writer_named: Callable[[str], Writer | None] = _no_other_writer
     # Stores `claim` events for those who follow the job. They are final: the result must begin with them.
-    send: Callable[[Sequence[ClaimEvent]], Awaitable[None]] = _report_nowhere
+    send: Callable[[Sequence[ClaimEvent]], Awaitable[None]] = _send_nowhere
     sent: Sequence[ClaimEvent] = ()  # by earlier attempts at this job
 
     def warn(self, code: str, detail: str, pointer: str | None = None) -> None:

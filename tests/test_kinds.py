@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
+import redis
 
 from app.settings import Settings
 from harness.serving import serving
@@ -12,7 +13,11 @@ from tests.small_requests import ANSWER, REVISION, run_each_kind
 
 @pytest.fixture(scope="module")
 def client(new_storage, judges):
-    with serving(Settings(**new_storage()), judges) as client:
+    storage = new_storage()
+    if "redis_url" in storage:  # other modules have left their cached results in it
+        with redis.Redis.from_url(storage["redis_url"]) as cache:
+            cache.flushall()
+    with serving(Settings(**storage), judges) as client:
         yield client
 
 
@@ -60,6 +65,6 @@ def test_a_request_past_a_limit_leaves_no_job(client):
     assert client.get("/v1/jobs").json() == before
 
 
-def test_a_string_in_place_of_a_source_is_refused_in_the_callers_words(client):
-    problem = client.post("/v1/answers", json={"query": "Why?", "sources": ["text"]}).json()
+def test_a_number_in_place_of_a_source_is_refused_in_the_callers_words(client):
+    problem = client.post("/v1/answers", json={"query": "Why?", "sources": [7]}).json()
     assert problem["errors"] == [{"pointer": "/sources/0", "detail": "must be a JSON object"}]

@@ -21,7 +21,7 @@ class CheckKind(JobKind[CheckRequest, NoState, CheckResult]):
         "Check a text, or a list of claims, against sources. Give either `text` or `claims`. Returns a "
         "verdict and quotes for each claim, and the text with its wrong [N] markers corrected."
     )
-    examples = (("check", "A wrong number, a wrong marker and an unsupported claim"),)
+    examples = (("check", "A reply over a price table, with wrong figures"),)
     page = KindPage(
         [
             Control("text", "Text to check", "text", "Prose or Markdown. [2] cites the second source.", True),

@@ -44,6 +44,8 @@ class ModelChecker:
     ) -> None:
         self._local, self._writer, self._every_claim = local, writer, every_claim
         self._warn, self._warn_of_failure = warn, warn_of_failure
+        # A JSON field is shown after its path, and a model may copy that too.
+        self._field_lines: dict[str, Quote] = {}
 
     async def check(self, statements: Sequence[Statement]) -> list[Finding]:
         findings = await self._local.check(statements)
@@ -117,6 +119,11 @@ class ModelChecker:
         ]
 
     def _prompt(self, statements: dict[int, Statement], units: Sequence[Unit]) -> Prompt:
+        self._field_lines |= {
+            _field_line(unit): Quote(unit.source, unit.start, unit.end)
+            for unit in units
+            if unit.kind == "field"
+        }
         claims = []
         for place, statement in statements.items():
             case = {
@@ -157,7 +164,8 @@ class ModelChecker:
         quotes = tuple(
             quote
             for words in given.quotes[:10]
-            if len(words.strip()) >= _SHORTEST_QUOTE and (quote := index.find(words, preferred))
+            if len(words.strip()) >= _SHORTEST_QUOTE
+            and (quote := self._field_lines.get(words.strip()) or index.find(words, preferred))
         )
         if not given.quotes and not self._every_claim:
             quotes = local.quotes  # it was shown little else
@@ -248,7 +256,11 @@ def _excerpts(units: Sequence[Unit]) -> str:
         )
         lines.append(f"\nSource {source.id}" + (f": {source.title}" if source.title else ""))
         if is_json(source.text):
-            lines += [f"({'; '.join(unit.context)}) {unit.quote}" for unit in units if unit.source is source]
+            lines += [_field_line(unit) for unit in units if unit.source is source]
         else:
             lines += [source.text[start:end] for start, end in spans]
     return "\n".join(lines).strip()
+
+
+def _field_line(unit: Unit) -> str:
+    return f"({'; '.join(unit.context)}) {unit.quote}"

@@ -111,3 +111,16 @@ async def test_with_no_model_it_is_refused(run):
         await judged(run, OPENED)
 
     assert refusal.value.code == "model_required"
+
+
+async def test_a_json_field_may_be_quoted_as_it_was_shown(judges):
+    def quote_the_last_line(asked):
+        line = [each for each in asked.user.splitlines() if '"lanes"' in each][-1]
+        return reply({"verdict": "supported", "quotes": [line]})
+
+    bridges = {"data": [{"name": "Varna", "lanes": 4}, {"name": "Orla", "lanes": 4}]}
+    request = CheckRequest(claims=["Orla has 4 lanes."], sources=[bridges], judge="model")
+    result = await check(request, Scripted(quote_the_last_line).run(judges))
+
+    assert result.claims[0].verdict == "supported"
+    assert result.claims[0].evidence[0].start == result.sources[0].text.rindex('"lanes"')

@@ -1,10 +1,13 @@
 import re
 
+import httpx
 import pytest
 
 from app.errors import StartupError
 from app.main import create_app, openapi, serve
+from app.samples import sample_request
 from app.settings import Settings
+from harness.scripted import BASE_URL, SCRIPTED, Scripted
 from harness.serving import serving
 from tests.small_requests import ANSWER, run_each_kind
 
@@ -19,9 +22,14 @@ def bearer(key):
 
 @pytest.fixture(scope="module")
 def keyed(tmp_path_factory, judges):
-    with serving(Settings(data_dir=tmp_path_factory.mktemp("data"), api_keys=KEYS), judges) as client:
+    # The model refuses every call, so the refinement exists, and fails at once.
+    models = {"allowed_models": [SCRIPTED["model"]], "openai_base_url": BASE_URL}
+    settings = Settings(data_dir=tmp_path_factory.mktemp("data"), api_keys=KEYS, **models)
+    with Scripted(lambda _: httpx.Response(401)).serving(), serving(settings, judges) as client:
         client.headers.update(bearer("old-key"))
         client.jobs = run_each_kind(client)
+        refinement = sample_request("refinement") | {"model": SCRIPTED["model"]}
+        client.jobs["refinement"] = client.post("/v1/refinements?wait=100", json=refinement).json()
         del client.headers["Authorization"]
         yield client
 
@@ -39,7 +47,7 @@ def filled(path, jobs):
         if folder == "documents"
         else jobs.get(folder[:-1], jobs["check"])["id"]
     )
-    return re.sub(r"{\w+}", "1", re.sub(r"{\w+}", own_id, path, count=1))
+    return re.sub(r"{\w+}", "1", re.sub(r"{\w+}", own_id, path.replace("{index}", "0"), count=1))
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
@@ -58,10 +66,13 @@ def test_every_route_needs_a_key(keyed, method, path):
 @pytest.mark.parametrize(("method", "path"), [each for each in OPERATIONS if each[1] not in OPEN_ROUTES])
 def test_no_route_shows_or_touches_what_is_another_tenants(keyed, method, path):
     url = filled(path, keyed.jobs)
-    response = keyed.request(method, url, headers=bearer("their-key"))
+    label = {"supported": True} if path.endswith("{index}/feedback") else None
+    response = keyed.request(method, url, headers=bearer("their-key"), json=label)
     assert response.status_code == (404 if "{" in path else 422 if method == "post" else 200)
     assert not re.search(r'job_[0-9a-f]{8}|doc_[0-9a-f]{8}|ebra|"total":[1-9]', response.text)
-    if method != "post":
+    if label:
+        assert keyed.request(method, url, headers=bearer("new-key"), json=label).is_success
+    elif method != "post":
         assert keyed.get(url, headers=bearer("new-key")).status_code == 200
 
 

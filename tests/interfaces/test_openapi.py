@@ -74,6 +74,9 @@ def test_every_request_has_examples_that_run(client, path):
     for example in content["application/json"]["examples"].values():
         validate(example["value"], content)
         job = client.post(path, params={"wait": 120}, json=example["value"]).json()
+        if path == "/v1/refinements":  # valid, but this service has no model
+            assert job["code"] == "model_required"
+            continue
         assert job["status"] == "succeeded", job
         validate(job, WITH_BODY[path]["responses"]["200"]["content"])
 

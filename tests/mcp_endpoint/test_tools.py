@@ -74,7 +74,7 @@ async def test_a_job_that_outlasts_the_wait_is_fetched_from_another_api(client, 
 
 async def test_a_request_needs_no_earlier_one_to_the_same_process(client):
     response = client.post("/mcp", json=LIST)
-    assert len(response.json()["result"]["tools"]) == 5
+    assert len(response.json()["result"]["tools"]) == 6
     assert "mcp-session-id" not in response.headers
 
 

@@ -43,6 +43,7 @@ class RefinementKind(JobKind[RefinementRequest, Start, Refinement]):
         "round until it converges. Start with `topic` and `draft`, or continue with `document_id`. Returns "
         "the best draft and why it `stopped`. It takes minutes, and needs the service to have a model."
     )
+    examples = (("refinement", "Two critics review a design; it needs a language model"),)
     page = KindPage(
         [*DRAFT_CONTROLS, *PANEL_CONTROLS],
         template="refinement.html",
