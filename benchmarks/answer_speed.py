@@ -88,7 +88,7 @@ def main(data, *peer):
     rows = read_questions(Path(data))
     tens = [row for row in rows if len(row["sources"]) == 10 and row["origin"] == "qacc"]
     if peer:
-        against(tens, *peer)
+        against(tens[:26], *peer)
         return
     judges = Judges(Settings(judge_memo_size=0))
     began = time.perf_counter()
