@@ -243,13 +243,13 @@ def _is_ruled_out(query: Query, features: Features) -> bool:
     """Whether the judges plainly find no answer, in one of three ways that the fitted chance underrates."""
     if query.earlier and features["entailed"] > _CLEARLY:
         return False  # a follow-up that was pieced together is too loosely worded for the reader
-    on_subject = query.text.endswith("?") and features["relevance"] > -0.8  # keywords cannot be entailed
+    on_subject = query.text.endswith("?") and features["relevance"] > -0.4  # keywords cannot be entailed
     nothing_entailed = on_subject and features["entailed"] < 0.15 and features["entailment"] < -1.5
     reading_denied = features["margin"] > 2 and features["least_denied"] > _CLEARLY
     # The reader alone is not trusted: it misses many an answer in a table or in other words.
     unrelated = features["relevance"] < -2.1 and features["entailed"] < 1
     nothing_read = features["margin"] < -2.5 and (
-        unrelated or (features["prose"] > 0 and features["relevance"] > 0)
+        unrelated or (features["prose"] > 0 and features["relevance"] > -0.8)
     )
     return nothing_entailed or reading_denied or nothing_read
 
