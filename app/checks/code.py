@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from app.grounding.checker import Finding, Quote, Warn
-from app.grounding.claims import Code
+from app.grounding.claims import CodeBlock
 from app.grounding.guards import IDENTIFIER, is_in_sources
 from app.grounding.index import Index
 from app.sources.source import Source
@@ -22,7 +22,7 @@ _NOT_CODE = re.compile(
 )
 
 
-def checked_code(code: Code, sources: list[Source], index: Index, warn: Warn) -> Iterator[str | Finding]:
+def checked_code(code: CodeBlock, sources: list[Source], index: Index, warn: Warn) -> Iterator[str | Finding]:
     """The block in pieces. A line becomes a failed claim when a source spells its name otherwise."""
     own = {
         name

@@ -11,7 +11,14 @@ from app.checks.schemas import CheckRequest, CheckResult, CitationFault
 from app.errors import InvalidRequest
 from app.grounding.checker import Finding, Statement
 from app.grounding.citations import compose, marked
-from app.grounding.claims import Code, MarkedClaim, NotClaim, lists_references, split_claims, whole_claim
+from app.grounding.claims import (
+    CodeBlock,
+    MarkedClaim,
+    SkippedSentence,
+    lists_references,
+    split_claims,
+    whole_claim,
+)
 from app.grounding.local import LocalChecker
 from app.grounding.not_claims import assert_nothing
 from app.llm.setup import choose_judge
@@ -105,7 +112,8 @@ def _without_pleasantries(pieces: list[Piece], run: Run) -> list[Piece]:
     empty = assert_nothing([Statement(each.text, context=each.context) for each in unmarked], run.judges)
     skipped = {each for each, is_empty in zip(unmarked, empty, strict=True) if is_empty}
     return [
-        NotClaim(each.text) if isinstance(each, MarkedClaim) and each in skipped else each for each in pieces
+        SkippedSentence(each.text) if isinstance(each, MarkedClaim) and each in skipped else each
+        for each in pieces
     ]
 
 
@@ -119,7 +127,7 @@ def _in_place(
         parts: list[str | Finding]
         if isinstance(piece, MarkedClaim):
             parts = [replace(next(in_order), place=Span(piece.start, piece.end) if request.text else None)]
-        elif isinstance(piece, Code) and local.index.units:
+        elif isinstance(piece, CodeBlock) and local.index.units:
             parts = list(
                 checked_code(piece, list(local.sources), local.index, partial(run.warn, pointer="/text"))
             )
@@ -146,7 +154,7 @@ def _result(
     support = round(verdicts.count("supported") / len(verdicts), 3) if verdicts else None
     not_claims, start = [], 0
     for piece, segment in zip(filter(None, pieces), cited.segments, strict=True):
-        if isinstance(piece, NotClaim):
+        if isinstance(piece, SkippedSentence):
             not_claims.append(schemas.NotClaim(text=piece, start=start, end=start + len(piece)))
         start += len(marked(segment))
     return CheckResult(

@@ -31,11 +31,11 @@ class MarkedClaim:
     header: str = ""  # of its table
 
 
-class NotClaim(str):
+class SkippedSentence(str):
     """A sentence that asserts nothing about the subject."""
 
 
-class Code(str):
+class CodeBlock(str):
     """A block of code."""
 
     start: int
@@ -58,7 +58,7 @@ def split_claims(text: str) -> list[str | MarkedClaim]:
         pieces.append(_REFERENCE.sub(r"\1\\[\2\\]", text[position : block.span.start]))
         position = block.span.start
         if block.kind == "code":
-            pieces.append(code := Code(block.span.of(text)))
+            pieces.append(code := CodeBlock(block.span.of(text)))
             code.start, position = block.span
             continue
         if block.kind == "header":
@@ -71,7 +71,7 @@ def split_claims(text: str) -> list[str | MarkedClaim]:
                 pieces.append(MarkedClaim(words, markers, *span, earlier, header * (block.kind == "row")))
             else:
                 asks_or_introduces = block.kind in ("paragraph", "item") and _asks_or_introduces(words)
-                pieces.append(NotClaim(words) if asks_or_introduces else words)
+                pieces.append(SkippedSentence(words) if asks_or_introduces else words)
             earlier = (words, *earlier[:2])
         lead_in = earlier if block.kind != "item" or block.leads_in else lead_in
         pieces.append(text[position : block.span.end])

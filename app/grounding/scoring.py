@@ -19,7 +19,7 @@ _MAX_TOKENS = 384
 _LABELS = 3
 
 
-class Scores(NamedTuple):
+class ClaimScores(NamedTuple):
     support: float
     contradiction: float  # given that it is not supported
     offsets: Sequence[tuple[int, int]]  # of the claim's tokens
@@ -39,8 +39,8 @@ def encode(premise: Premise, encoder: Encoder) -> Encoded:
     return Encoded(tokens, encoder.offsets(claim, tokens.ids[claim_tokens(tokens)]))
 
 
-def score(premises: Sequence[Premise], judges: Judges) -> list[Scores]:
-    scores: dict[int, Scores] = {}
+def score(premises: Sequence[Premise], judges: Judges) -> list[ClaimScores]:
+    scores: dict[int, ClaimScores] = {}
     roles: tuple[tuple[Role, bool], ...] = (("entailment", False), ("multilingual_entailment", True))
     for role, multilingual in roles:
         chosen = {place: each for place, each in enumerate(premises) if each.multilingual == multilingual}
@@ -50,7 +50,7 @@ def score(premises: Sequence[Premise], judges: Judges) -> list[Scores]:
     return [scores[place] for place in range(len(premises))]
 
 
-def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Scores]:
+def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[ClaimScores]:
     encoder, weights = judges.encoder(role), weights_named(role)
     encoded = [encode(premise, encoder) for premise in premises]
     head = Head("support", ("logits", *LAYERS), partial(_projected, weights))
@@ -59,7 +59,7 @@ def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Sco
         premises, encoded, encoder.run([each.tokens for each in encoded], head), strict=True
     ):
         if not offsets:
-            scores.append(Scores(0, 0, (), ()))
+            scores.append(ClaimScores(0, 0, (), ()))
             continue
         by_claim = np.hstack([kept[0, :_LABELS], claim_features(premise)])
         by_token = token_features(premise, tokens, offsets)
@@ -72,7 +72,9 @@ def _with_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Sco
         support, contradiction = sigmoid(verdict).tolist()
         supported_from, fails_below = weights["thresholds"].tolist()
         scores.append(
-            Scores(support, contradiction, offsets, sigmoid(faults).tolist(), supported_from, fails_below)
+            ClaimScores(
+                support, contradiction, offsets, sigmoid(faults).tolist(), supported_from, fails_below
+            )
         )
     return scores
 
@@ -90,7 +92,7 @@ def claim_tokens(tokens: Tokens) -> slice:
     return slice(len(tokens.ids) - sum(tokens.types), -1)
 
 
-def _without_heads(premises: list[Premise], judges: Judges, role: Role) -> list[Scores]:
+def _without_heads(premises: list[Premise], judges: Judges, role: Role) -> list[ClaimScores]:
     """For an operator's own checkpoint, whose states the heads do not know. Missing words are at fault."""
     pairs = [(premise.text, premise.candidates.claim) for premise in premises]
     scores = []
@@ -101,5 +103,5 @@ def _without_heads(premises: list[Premise], judges: Judges, role: Role) -> list[
         missing = 1 - candidates.stated[:, premise.columns].max(axis=1)
         offsets = [Span(term.start, term.end) for term in candidates.terms]
         contradiction = odds.contradiction / (odds.contradiction + odds.neutral + 1e-9)
-        scores.append(Scores(odds.entailment, contradiction, offsets, missing.tolist()))
+        scores.append(ClaimScores(odds.entailment, contradiction, offsets, missing.tolist()))
     return scores

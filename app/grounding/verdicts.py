@@ -13,7 +13,7 @@ from app.grounding.features import DECAY
 from app.grounding.index import Index
 from app.grounding.premise import Candidates, Premise
 from app.grounding.schemas import Basis
-from app.grounding.scoring import Scores
+from app.grounding.scoring import ClaimScores
 from app.sources.source import Source
 from app.sources.units import Unit
 from app.text.figures import Figure, is_stated, same_kind
@@ -35,7 +35,9 @@ class Judged(NamedTuple):
         return list({unit.source.id: unit.source for unit in self.premise.units}.values())
 
 
-def judged(premise: Premise, scores: Scores, threshold: float | None, sources: Sequence[Source]) -> Judged:
+def judged(
+    premise: Premise, scores: ClaimScores, threshold: float | None, sources: Sequence[Source]
+) -> Judged:
     candidates, score = premise.candidates, scores.support
     claim, languages = candidates.claim, candidates.index.languages
     around = [
@@ -114,7 +116,7 @@ def _has_rival(unit: Unit, wrong: Sequence[Figure], index: Index) -> bool:
     return any(same_kind(ours, other) and not is_stated(ours, [other]) for ours in wrong for other in theirs)
 
 
-def _at_fault(claim: str, scores: Scores) -> tuple[Span, ...]:
+def _at_fault(claim: str, scores: ClaimScores) -> tuple[Span, ...]:
     """The run of whole words around the likeliest fault, and any other that is nearly as likely."""
     words = [Span(*word.span()) for word in _WORD.finditer(claim)]
     faults = np.array(

@@ -26,7 +26,7 @@ _POUND, _STERLING, _PERCENT = map(unit_named, ("pound", "£", "%"))
 
 
 @dataclass(frozen=True)
-class Code:
+class VersionOrTime:
     """A version or a time of day, which equals only itself."""
 
     start: int
@@ -34,7 +34,7 @@ class Code:
     value: str
 
 
-Figure = Date | Quantity | Code
+Figure = Date | Quantity | VersionOrTime
 
 
 def figures(text: str, language: str = "en") -> list[Figure]:
@@ -49,8 +49,8 @@ def figures(text: str, language: str = "en") -> list[Figure]:
 
 def is_stated(figure: Figure, stated: Sequence[Figure], *, loosely: bool = False) -> bool:
     """Whether it has the value of one of them. `loosely`, it may be rounded, or a bound such as "over 30"."""
-    if isinstance(figure, Code):
-        return any(isinstance(other, Code) and other.value == figure.value for other in stated) or (
+    if isinstance(figure, VersionOrTime):
+        return any(isinstance(other, VersionOrTime) and other.value == figure.value for other in stated) or (
             loosely and figure.value.endswith(":00") and bool(_hours(figure) & _numbers(stated))
         )
     if isinstance(figure, Date):
@@ -83,7 +83,7 @@ def same_kind(ours: Figure, theirs: Figure) -> bool:
 
 def search_keys(figure: Figure) -> set[str]:
     """Equal figures share at least one of these."""
-    if isinstance(figure, Code):
+    if isinstance(figure, VersionOrTime):
         return {figure.value}
     if isinstance(figure, Quantity):
         return {f"{abs(figure.low):.6g}", f"{abs(figure.base):.6g}"}
@@ -122,16 +122,16 @@ def _local_dates(text: str, language: str) -> list[Date]:
     return found
 
 
-def _code(match: re.Match[str]) -> Code:
+def _code(match: re.Match[str]) -> VersionOrTime:
     if match["version"]:
-        return Code(*match.span(), match["version"])
+        return VersionOrTime(*match.span(), match["version"])
     hour = int(match["hour"])
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"].lower() == "p")
-    return Code(*match.span(), f"{hour % 24}:{int(match['minute'] or match['past'] or 0):02}")
+    return VersionOrTime(*match.span(), f"{hour % 24}:{int(match['minute'] or match['past'] or 0):02}")
 
 
-def _hours(time: Code) -> set[float]:
+def _hours(time: VersionOrTime) -> set[float]:
     hour = int(time.value.partition(":")[0])
     return {hour, hour % 12}
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from app.text.locales import notation_of
-from app.text.units import UNIT_PATTERN, Unit, unit_named
+from app.text.units import UNIT_PATTERN, UnitOfMeasure, unit_named
 from app.text.words import STOP_WORDS, stem
 
 Hedge = Literal["about", "over", "under"]
@@ -45,7 +45,7 @@ class Quantity:
     end: int
     low: float  # in the unit as it was written
     high: float  # above `low` in a range
-    unit: Unit | None = None
+    unit: UnitOfMeasure | None = None
     counted: str = ""  # with no unit, the stem of the word that follows
     ordinal: bool = False
     hedge: Hedge | None = None

@@ -2,7 +2,7 @@ import pytest
 
 from app.grounding import guards
 from app.grounding.checker import Statement
-from app.grounding.scoring import Scores
+from app.grounding.scoring import ClaimScores
 from app.run import Run
 from app.settings import Settings
 from app.sources.source import Source
@@ -195,7 +195,7 @@ def test_a_claim_is_read_without_its_first_negation(claim, affirmative, negation
 @pytest.mark.parametrize(("rival", "verdict"), [(0.9, "uncertain"), (0.6, "supported")])
 def test_a_negative_claim_does_not_pass_when_its_opposite_scores_higher(judges, monkeypatch, rival, verdict):
     def scores(premises, _):
-        return [Scores(0.7 if "not" in each.candidates.claim else rival, 0, (), ()) for each in premises]
+        return [ClaimScores(0.7 if "not" in each.candidates.claim else rival, 0, (), ()) for each in premises]
 
     monkeypatch.setattr("app.grounding.local.score", scores)
     found = finding(judges, BRIDGE, "The Karsten Bridge was not opened in 1932.")
