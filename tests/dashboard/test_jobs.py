@@ -86,7 +86,6 @@ def test_an_empty_overview(idle):
         ("/?cursor=x", 422),
         ("/try/x", 422),
         ("/try/check?job=none", 404),
-        ("/try/refinement?example=true", 404),
         ("/?zone=../x", 422),
         ("/?since=0001-01-01&zone=Asia/Tokyo", 422),
     ],

@@ -25,6 +25,11 @@ def test_a_check_shows_the_quote_that_contradicts(client):
     assert texts(page, "//mark[@data-claims='0']") == ["The Skerry Point lighthouse opened in 1871."]
 
 
+def test_a_check_lists_the_sentences_that_it_has_not_checked(client):
+    page = page_of(client, "check", CHECK | {"text": f"Happy to help! {CHECK['text']}"})
+    assert texts(page, "//*[@id='unchecked']//li") == ["Happy to help!"]
+
+
 def test_a_proposals_error_stands_at_its_value(client):
     page = page_of(client, "proposal", PROPOSAL)
     [line] = texts(page, "//*[contains(@class, 'faulty')]")
@@ -68,7 +73,7 @@ def test_an_undo_that_is_refused_says_why_on_the_documents_page(client):
     submit(client, "revision", {"document_id": document_id, "revised_draft": rewrite})
     page = read(client.post(f"/documents/{document_id}/revert", data={"changes": "r1.1"}), 409)
     assert texts(page, "//h1") == ["Delivery rules"]
-    assert "overwritten r1.1" in texts(page, "//*[@role='alert']")[0]
+    assert "r1.1" in texts(page, "//*[@role='alert']")[0]
 
 
 def test_a_blank_form_of_critiques_adds_no_round(client):

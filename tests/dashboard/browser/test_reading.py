@@ -84,7 +84,7 @@ def test_a_long_address_leaves_the_verdicts_on_the_screen(client, visit):
     address = "https://harbour.example/" + "a1b2c3" * 40
     source = {"url": address, "text": f"The timetable is at {address} for all piers."}
     page = open_check(
-        visit, client, {"text": f"The map is at {address} now.", "sources": [source]}, viewport=PHONE
+        visit, client, {"claims": [f"The map is at {address} now."], "sources": [source]}, viewport=PHONE
     )
     box = page.locator(".claim .tag").bounding_box()
     assert box["x"] + box["width"] <= PHONE["width"]
