@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 from app.answers.context import AnswerContext
 from app.answers.draft import AnswerDraft
-from app.grounding.checker import Finding, Statement
+from app.grounding.checker import ClaimText, Finding
 from app.grounding.claims import MarkedClaim, split_claims
 from app.run import Run
 from app.sources.source import GroundedText, Source
@@ -46,7 +46,7 @@ def add_checked(draft: AnswerDraft, context: AnswerContext, run: Run, *, flag: b
         if isinstance(piece, MarkedClaim)
     ]
     findings = context.checker.verify(
-        [Statement(one.text, context=one.context, header=one.header) for one in claims[:_MOST_CANDIDATES]]
+        [ClaimText(one.text, context=one.context, header=one.header) for one in claims[:_MOST_CANDIDATES]]
     )
     relevance = run.judges.relevance([(context.query.in_context, finding.text) for finding in findings])
     answers = bool(draft.claims) or any(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from app.grounding.checker import Finding, Quote, Warn
+from app.grounding.checker import Finding, SourceQuote, Warn
 from app.grounding.claims import CodeBlock
 from app.grounding.guards import IDENTIFIER, is_in_sources
 from app.grounding.index import Index
@@ -50,7 +50,7 @@ def checked_code(code: CodeBlock, sources: list[Source], index: Index, warn: War
     yield code[done:]
 
 
-def _rival(name: str, code: str, index: Index) -> tuple[str, Quote] | None:
+def _rival(name: str, code: str, index: Index) -> tuple[str, SourceQuote] | None:
     """A source's identifier that shares a word with this one, and that the code does not use."""
     keys = keys_of(name)
     scores = index.scores(dict.fromkeys(sorted(keys_of(code[:2_000])), 0.1) | dict.fromkeys(keys, 1.0))
@@ -58,5 +58,5 @@ def _rival(name: str, code: str, index: Index) -> tuple[str, Quote] | None:
         unit = index.units[place]
         for other in IDENTIFIER.finditer(unit.quote):
             if other[0] not in code and keys & keys_of(other[0]):
-                return other[0], Quote(unit.source, unit.start, unit.end)
+                return other[0], SourceQuote(unit.source, unit.start, unit.end)
     return None

@@ -9,7 +9,7 @@ from app.checks import schemas
 from app.checks.code import checked_code
 from app.checks.schemas import CheckRequest, CheckResult, CitationFault
 from app.errors import InvalidRequest
-from app.grounding.checker import Finding, Statement
+from app.grounding.checker import ClaimText, Finding
 from app.grounding.citations import compose, marked
 from app.grounding.claims import (
     CodeBlock,
@@ -65,7 +65,7 @@ async def check(request: CheckRequest, run: Run) -> CheckResult:
     numbered = {source.position: source for source in sources}
     claims = [piece for piece in pieces if isinstance(piece, MarkedClaim)]
     statements = [
-        Statement(
+        ClaimText(
             each.text, tuple(numbered[n] for n in each.markers if n in numbered), each.context, each.header
         )
         for each in claims
@@ -109,7 +109,7 @@ def _without_pleasantries(pieces: list[Piece], run: Run) -> list[Piece]:
     unmarked = [
         each for each in pieces if isinstance(each, MarkedClaim) and not each.markers and not each.header
     ]
-    empty = assert_nothing([Statement(each.text, context=each.context) for each in unmarked], run.judges)
+    empty = assert_nothing([ClaimText(each.text, context=each.context) for each in unmarked], run.judges)
     skipped = {each for each, is_empty in zip(unmarked, empty, strict=True) if is_empty}
     return [
         SkippedSentence(each.text) if isinstance(each, MarkedClaim) and each in skipped else each

@@ -12,14 +12,14 @@ Warn = Callable[[str, str], None]
 
 
 @dataclass(frozen=True)
-class Statement:
+class ClaimText:
     text: str  # as it stands in the CommonMark, without markers
     cited: tuple[Source, ...] = ()
     context: tuple[str, ...] = ()  # the sentences that it is read with, the nearest first; never evidence
     header: str = ""  # of the table, if it is a row
 
 
-class Quote(NamedTuple):
+class SourceQuote(NamedTuple):
     source: Source
     start: int
     end: int
@@ -38,10 +38,10 @@ class Finding:
     basis: Basis | None = None
     score: float | None = None
     cited: tuple[Source, ...] = ()  # these become its markers
-    quotes: tuple[Quote, ...] = ()  # what supports or contradicts it
+    quotes: tuple[SourceQuote, ...] = ()  # what supports or contradicts it
     reason: str = ""  # why it is not supported, in words
     spans: tuple[Span, ...] = ()  # the words at fault, in `text`
-    closest: tuple[Quote, ...] = ()  # with no quotes: what the sources say nearest to it
+    closest: tuple[SourceQuote, ...] = ()  # with no quotes: what the sources say nearest to it
     place: Span | None = None  # in the caller's own text
 
     @property
@@ -52,5 +52,5 @@ class Finding:
 class Checker(Protocol):
     """Holds one job's sources, for any number of calls."""
 
-    async def check(self, statements: Sequence[Statement]) -> list[Finding]:
+    async def check(self, statements: Sequence[ClaimText]) -> list[Finding]:
         """A finding for each statement, in their order."""

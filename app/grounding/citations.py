@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from app.grounding.checker import Finding, Quote
+from app.grounding.checker import Finding, SourceQuote
 from app.grounding.schemas import (
     Citation,
     CitedText,
@@ -74,7 +74,7 @@ def findings_of(events: Sequence[ClaimEvent], sources: Sequence[Source]) -> list
     findings = []
     for event in events:
         quotes, closest = (
-            tuple(Quote(by_id[each.source_id], each.start, each.end) for each in given)
+            tuple(SourceQuote(by_id[each.source_id], each.start, each.end) for each in given)
             for given in (event.evidence, event.closest)
         )
         quoted = {quote.source.id for quote in quotes}
@@ -146,7 +146,7 @@ def _claim(finding: Finding, start: int, numbers: dict[str, int]) -> Claim:
 
 
 def _citation(
-    number: int, copies: list[Source], quotes: list[Quote], relevance: Mapping[str, float]
+    number: int, copies: list[Source], quotes: list[SourceQuote], relevance: Mapping[str, float]
 ) -> Citation:
     ids = [source.id for source in copies]
     quoted = next((quote for quote in quotes if quote.source.id in ids), None)

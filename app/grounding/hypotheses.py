@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from app.grounding.checker import Statement
+from app.grounding.checker import ClaimText
 from app.grounding.markers import FOREIGN_MARKER
 from app.sources.structure.tables import split_row
 from app.text.language import language_of
@@ -28,7 +28,7 @@ class Hypothesis(NamedTuple):
     context: tuple[str, ...]
 
 
-def hypotheses(statement: Statement, query: str) -> list[Hypothesis]:
+def hypotheses(statement: ClaimText, query: str) -> list[Hypothesis]:
     """One for each of its sentences or, in a table's row, for each cell after the first."""
     context = [_plain(text[-_LONGEST:]) for text in statement.context[:_MOST_CONTEXT]]
     plain, query = _plain(statement.text), query[:_LONGEST]
@@ -61,7 +61,7 @@ def located(spans: Iterable[Span], hypothesis: str, statement: str) -> tuple[Spa
     return tuple(sorted({span for span in found if span.start < span.end}))
 
 
-def _cells(statement: Statement) -> list[str]:
+def _cells(statement: ClaimText) -> list[str]:
     if not statement.header:
         return []
     label, *values = map(_plain, split_row(statement.text))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.grounding.checker import Quote
+from app.grounding.checker import SourceQuote
 from app.preemption import preemption_point
 from app.sources.source import Source
 from app.sources.units import Unit
@@ -63,7 +63,7 @@ class Index:
                 scores[np.asarray(postings)] += weight
         return scores
 
-    def within(self, quote: Quote) -> list[int]:
+    def within(self, quote: SourceQuote) -> list[int]:
         """The places of the units that the quote touches."""
         places = self._places_of(quote.source)
         first = bisect_right(self.units, quote.start, places.start, places.stop, key=lambda unit: unit.end)
@@ -73,13 +73,15 @@ class Index:
         """For each unit, the summed rarity of the words and figures that it shares with the text."""
         return self.scores({key: self.weight([key]) for key in sorted(keys_of(text, language_of(text)))})
 
-    def find(self, words: str, preferred: Sequence[Source] = ()) -> Quote | None:
+    def find(self, words: str, preferred: Sequence[Source] = ()) -> SourceQuote | None:
         """Where the words stand in a source, whatever their spacing, but not inside a word or figure."""
         pattern = re.compile(
             r"(?<![a-zA-Z\d])" + r"\s+".join(map(re.escape, words[:2_000].split())) + r"(?![a-zA-Z]|[.,]?\d)"
         )
         for source in (*preferred, *self._sources):
-            if (found := pattern.search(source.text)) and self.within(quote := Quote(source, *found.span())):
+            if (found := pattern.search(source.text)) and self.within(
+                quote := SourceQuote(source, *found.span())
+            ):
                 return quote
         return None
 

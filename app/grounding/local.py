@@ -7,7 +7,7 @@ from functools import cache
 
 from app.errors import StartupError
 from app.grounding import guards
-from app.grounding.checker import Finding, Quote, Statement, Warn
+from app.grounding.checker import ClaimText, Finding, SourceQuote, Warn
 from app.grounding.hypotheses import Hypothesis, hypotheses, located
 from app.grounding.index import Index
 from app.grounding.premise import Candidates, Premise
@@ -58,10 +58,10 @@ class LocalChecker:
         self._readable = {unit.source.id for unit in self.index.units}
         self._has_multilingual = cache(self._load_multilingual)
 
-    async def check(self, statements: Sequence[Statement]) -> list[Finding]:
+    async def check(self, statements: Sequence[ClaimText]) -> list[Finding]:
         return await asyncio.to_thread(self.verify, statements)
 
-    def verify(self, statements: Sequence[Statement]) -> list[Finding]:
+    def verify(self, statements: Sequence[ClaimText]) -> list[Finding]:
         """Blocks. A statement of several sentences is as good as the worst of them."""
         if statements and not self.index.units:
             self._warn("no_source_text", "No source has a text to check the claims against.")
@@ -185,7 +185,7 @@ class LocalChecker:
 
     def _unread(self, sentence: _Sentence, premise: Premise) -> Finding:
         text, unit = sentence.hypothesis.text, premise.candidates.units[premise.covering[0]]
-        quotes = (Quote(unit.source, unit.start, unit.end),)
+        quotes = (SourceQuote(unit.source, unit.start, unit.end),)
         if premise.verbatim:
             return Finding(text, "supported", "quote", 1.0, _distinct([*sentence.cited, unit.source]), quotes)
         reason = "The judge for its language, or for that of its sources, could not be had."
@@ -213,7 +213,7 @@ def _unchecked(text: str, cited: tuple[Source, ...], reason: str) -> Finding:
     return Finding(text, "unchecked", cited=cited, reason=reason)
 
 
-def _whole(statement: Statement, parts: list[Finding]) -> Finding:
+def _whole(statement: ClaimText, parts: list[Finding]) -> Finding:
     if not parts:
         return Finding(statement.text, "unsupported", reason="It has no words.")
     worst = min(parts, key=lambda part: (_WORST_FIRST.index(part.verdict), part.score or 0))
@@ -247,7 +247,7 @@ def _whole(statement: Statement, parts: list[Finding]) -> Finding:
     )
 
 
-def _at_fault(part: Finding, statement: Statement) -> tuple[Span, ...]:
+def _at_fault(part: Finding, statement: ClaimText) -> tuple[Span, ...]:
     """In a table's row it is the cell, not the label and column that it was read with."""
     is_cell = statement.header and part.spans and ": " in part.text
     return (Span(part.text.rindex(": ") + 2, len(part.text)),) if is_cell else part.spans

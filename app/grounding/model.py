@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from app.grounding import guards
-from app.grounding.checker import Finding, Quote, Statement, Warn
+from app.grounding.checker import ClaimText, Finding, SourceQuote, Warn
 from app.grounding.hypotheses import hypotheses, located
 from app.grounding.local import LocalChecker
 from app.llm.interface import ModelError, Prompt, Writer, WriteWithoutModel
@@ -45,14 +45,14 @@ class ModelChecker:
         self._local, self._writer, self._every_claim = local, writer, every_claim
         self._warn, self._warn_of_failure = warn, warn_of_failure
         # A JSON field is shown after its path, and a model may copy that too.
-        self._field_lines: dict[str, Quote] = {}
+        self._field_lines: dict[str, SourceQuote] = {}
 
-    async def check(self, statements: Sequence[Statement]) -> list[Finding]:
+    async def check(self, statements: Sequence[ClaimText]) -> list[Finding]:
         findings = await self._local.check(statements)
         return await self.review(statements, findings, max_calls=len(statements) if self._every_claim else 5)
 
     async def review(
-        self, statements: Sequence[Statement], findings: Sequence[Finding], *, max_calls: int
+        self, statements: Sequence[ClaimText], findings: Sequence[Finding], *, max_calls: int
     ) -> list[Finding]:
         """The local findings, with the model's verdicts in their place where it gave one that holds."""
         settled = list(findings)
@@ -95,7 +95,7 @@ class ModelChecker:
         return settled
 
     def _fitted(
-        self, waiting: list[int], statements: Sequence[Statement], findings: Sequence[Finding]
+        self, waiting: list[int], statements: Sequence[ClaimText], findings: Sequence[Finding]
     ) -> tuple[list[int], Prompt]:
         """As many of the waiting claims as fit, beside the whole sources or else what bears on each."""
         asked, units, room = waiting[:_CLAIMS_PER_CALL], self._local.index.units, self._writer.context_tokens
@@ -108,7 +108,7 @@ class ModelChecker:
                 return asked, prompt
             asked, whole = (asked, False) if whole else (asked[: len(asked) // 2], False)
 
-    def _near(self, statement: Statement, finding: Finding) -> list[int]:
+    def _near(self, statement: ClaimText, finding: Finding) -> list[int]:
         index = self._local.index
         scores = index.overlap(plain_text(statement.text)[:2_000])
         best = [
@@ -118,9 +118,9 @@ class ModelChecker:
             place for quote in (*finding.quotes, *finding.closest) for place in index.within(quote)
         ]
 
-    def _prompt(self, statements: dict[int, Statement], units: Sequence[Unit]) -> Prompt:
+    def _prompt(self, statements: dict[int, ClaimText], units: Sequence[Unit]) -> Prompt:
         self._field_lines |= {
-            _field_line(unit): Quote(unit.source, unit.start, unit.end)
+            _field_line(unit): SourceQuote(unit.source, unit.start, unit.end)
             for unit in units
             if unit.kind == "field"
         }
@@ -158,7 +158,7 @@ class ModelChecker:
             {"type": "object", "properties": {"verdicts": verdicts}, "required": ["verdicts"]},
         )
 
-    def _verified(self, statement: Statement, local: Finding, given: _Verdict) -> Finding:
+    def _verified(self, statement: ClaimText, local: Finding, given: _Verdict) -> Finding:
         index, text = self._local.index, statement.text
         preferred = [*statement.cited, *(quote.source for quote in local.quotes)]
         quotes = tuple(
@@ -213,7 +213,7 @@ class ModelChecker:
             closest=closest,
         )
 
-    def _absent(self, statement: Statement, quotes: Iterable[Quote]) -> tuple[Span, ...]:
+    def _absent(self, statement: ClaimText, quotes: Iterable[SourceQuote]) -> tuple[Span, ...]:
         """The figures and identifiers of the statement that the quoted sources lack."""
         index = self._local.index
         sources = {quote.source.id for quote in quotes}

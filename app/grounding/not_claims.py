@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.errors import StartupError
-from app.grounding.checker import Statement
+from app.grounding.checker import ClaimText
 from app.grounding.heads import relu, sigmoid, weights_named
 from app.grounding.hypotheses import hypotheses
 from app.judges.encoder import Encoder, Floats, Head
@@ -26,7 +26,7 @@ def sentence_states(texts: Sequence[str], encoder: Encoder) -> Floats:
     return np.stack(encoder.run([encoder.tokenize([text], _MAX_TOKENS) for text in texts], _STATES))
 
 
-def assert_nothing(statements: Sequence[Statement], judges: Judges) -> list[bool]:
+def assert_nothing(statements: Sequence[ClaimText], judges: Judges) -> list[bool]:
     """False in doubt, and where the judge that the classifier was fitted to is not at hand."""
     by_role: dict[Role, dict[int, str]] = {"similarity": {}, "multilingual_similarity": {}}
     for place, statement in enumerate(statements):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.grounding import guards
-from app.grounding.checker import Finding, Quote
+from app.grounding.checker import Finding, SourceQuote
 from app.grounding.features import DECAY
 from app.grounding.index import Index
 from app.grounding.premise import Candidates, Premise
@@ -163,7 +163,7 @@ def _with_whole_figures(spans: Sequence[Span], terms: Sequence[Term]) -> tuple[S
     return tuple(dict.fromkeys(widened))
 
 
-def _evidence(premise: Premise) -> tuple[Quote, ...]:
+def _evidence(premise: Premise) -> tuple[SourceQuote, ...]:
     """The units that hold a figure or a fair part of the claim."""
     candidates, kept = premise.candidates, premise.covering[:1]
     is_figure = np.array([bool(term.figure) for term in candidates.terms], dtype=bool)
@@ -180,9 +180,9 @@ def _evidence(premise: Premise) -> tuple[Quote, ...]:
     )
 
 
-def _quotes(unit: Unit, claim: str) -> Iterator[Quote]:
+def _quotes(unit: Unit, claim: str) -> Iterator[SourceQuote]:
     """Its own words; then its table's header, and the headings that give what the claim says or denies."""
-    yield Quote(unit.source, unit.start, unit.end)
+    yield SourceQuote(unit.source, unit.start, unit.end)
     wanted = keys_of(claim) - keys_of(unit.quote[: 10 * _LONGEST_QUOTED])
     for span in unit.above:
         heading = span.of(unit.source.text)
@@ -191,7 +191,7 @@ def _quotes(unit: Unit, claim: str) -> Iterator[Quote]:
             or re.search(r"\d", heading)
             or wanted & keys_of(heading)
         ):
-            yield Quote(unit.source, *span)
+            yield SourceQuote(unit.source, *span)
 
 
 def _said(unit: Unit) -> str:

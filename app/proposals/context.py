@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.grounding.checker import Quote
+from app.grounding.checker import SourceQuote
 from app.llm.prompting import estimate_tokens
 from app.proposals.findings import Findings
 from app.proposals.notes import Note
@@ -96,7 +96,7 @@ class PromptContext:
         by_unit = 2 * index.overlap(findings.idea) + index.overlap(risks)
         overlap = np.array(
             [
-                by_unit[index.within(Quote(one.source, one.start, one.end))].max(initial=0)
+                by_unit[index.within(SourceQuote(one.source, one.start, one.end))].max(initial=0)
                 for one in findings.passages
             ]
         )

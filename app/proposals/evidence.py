@@ -66,7 +66,7 @@ def _supported(
 ) -> list[ProposalEvidence]:
     candidates = _candidates(statements, findings, run)
     claims = [
-        checker.Statement(escape_markdown(each.text, starts_line=False), context=(each.previous,))
+        checker.ClaimText(escape_markdown(each.text, starts_line=False), context=(each.previous,))
         for each in candidates
     ]
     evidence = []

@@ -124,7 +124,7 @@ class ProposalAttempt(Output):
     errors: list[ProposalError]
     """What is wrong with it."""
     model: str | None
-    """The model that wrote it; null for the caller's own."""
+    """The model that wrote it; null for the caller's own, and for a reply that held no JSON."""
     local_repairs: list[ProposalChange] = Field(default_factory=list)
     """What the service corrected by itself, inventing nothing."""
     changes: list[ProposalChange] = Field(default_factory=list)

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from app.checks.pipeline import check
 from app.checks.schemas import CheckRequest
-from app.grounding.checker import Statement
+from app.grounding.checker import ClaimText
 from app.judges.panel import Judges
 from app.run import Run
 from app.settings import Settings
@@ -29,7 +29,7 @@ def judged(cases, run, of_each_label):
     for case in cases:
         sentences = case.sample(of_each_label, of_each_label)
         checker = run.local_checker(case.read_sources(), query=case.query or "")
-        statements = [Statement(each.text, context=each.previous[::-1]) for each in sentences]
+        statements = [ClaimText(each.text, context=each.previous[::-1]) for each in sentences]
         pairs += (found := list(zip(sentences, checker.verify(statements), strict=True)))
         SCORES.extend(
             {"set": case.origin, "case": case.id, "score": finding.score, "true": each.label == "true"}

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from app.answers.report import answer_report
 from app.answers.schemas import AnswerResult, CheckResult
 from app.checks.report import check_report
-from app.grounding.checker import Finding, Quote
+from app.grounding.checker import Finding, SourceQuote
 from app.grounding.citations import compose
 from app.reports.render import render
 from app.sources.source import Source
@@ -15,7 +15,7 @@ SOURCE = Source("1", "The lamp was lit in 1871.", url=URL, title="Skerry Light")
 
 
 def cited(source=SOURCE, verdict="supported"):
-    quote = Quote(source, 0, len(source.text))
+    quote = SourceQuote(source, 0, len(source.text))
     return compose([Finding("It was lit in 1871.", verdict, cited=(source,), quotes=(quote,))], [source], {})
 
 

@@ -227,6 +227,13 @@ async def test_pleasantries_are_listed_and_do_not_count(run):
     assert len((await checked(run, [BRIDGE], claims=around)).claims) == 3
 
 
+@pytest.mark.parametrize(
+    "text", ["The map is at https://harbour.example/map now.", "Write to jobs@acme.example."]
+)
+async def test_a_sentence_that_gives_an_address_is_a_claim(run, text):
+    assert len((await checked(run, [BRIDGE], text=text)).claims) == 1
+
+
 async def test_a_claim_has_its_place_in_the_callers_text_and_its_fault_in_ours(run):
     text = "\ufeffBananas are rich in potassium [9, 2]. The bridge opened in 1957 [1]."
     result = await checked(run, [BRIDGE, FRUIT], text=text)

@@ -1,7 +1,7 @@
 import pytest
 
 from app.grounding import guards
-from app.grounding.checker import Statement
+from app.grounding.checker import ClaimText
 from app.grounding.scoring import ClaimScores
 from app.run import Run
 from app.settings import Settings
@@ -16,7 +16,7 @@ PRIZES = "Ana Petrova won the Varna Prize for poetry in 1993 and the Varna Prize
 def finding(judges, sources, claim, **statement):
     texts = [sources] if isinstance(sources, str) else sources
     checker = Run(Settings(), judges).local_checker([Source(str(id), text) for id, text in enumerate(texts)])
-    return checker.verify([Statement(claim, **statement)])[0]
+    return checker.verify([ClaimText(claim, **statement)])[0]
 
 
 def at_fault(found):
@@ -280,7 +280,7 @@ def test_a_short_part_of_a_claim_may_come_from_a_second_source(judges):
 
 def test_sentences_beyond_the_budget_are_unchecked(run, monkeypatch):
     monkeypatch.setattr("app.grounding.local._MOST_SENTENCES", 40)
-    findings = run.local_checker([Source("1", BRIDGE)]).verify([Statement(BRIDGE)] * 41)
+    findings = run.local_checker([Source("1", BRIDGE)]).verify([ClaimText(BRIDGE)] * 41)
 
     assert [each.verdict for each in findings[-2:]] == ["supported", "unchecked"]
     assert [warning.code for warning in run.warnings] == ["budget_spent"]

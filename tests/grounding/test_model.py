@@ -4,7 +4,7 @@ import pytest
 from app.checks.pipeline import check
 from app.checks.schemas import CheckRequest
 from app.errors import InvalidRequest
-from app.grounding.checker import Finding, Quote, Statement
+from app.grounding.checker import ClaimText, Finding, SourceQuote
 from app.llm.interface import ModelError
 from app.sources.source import Source
 from harness.contract import broken_promises
@@ -23,12 +23,12 @@ def reply(*verdicts):
 
 
 def uncertain(text=OPENED):
-    return Finding(text, "uncertain", "entailment", 0.4, quotes=(Quote(SOURCE, 0, len(CROSSED)),))
+    return Finding(text, "uncertain", "entailment", 0.4, quotes=(SourceQuote(SOURCE, 0, len(CROSSED)),))
 
 
 async def second_opinion(findings, run, max_calls=5):
     checker = run.model_checker(run.local_checker([SOURCE]))
-    return await checker.review([Statement(each.text) for each in findings], findings, max_calls=max_calls)
+    return await checker.review([ClaimText(each.text) for each in findings], findings, max_calls=max_calls)
 
 
 async def judged(run, *claims, judge="model"):

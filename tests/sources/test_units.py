@@ -140,3 +140,14 @@ def test_a_cells_quote_is_its_row(rows, delimiter):
     _, *cells = units(Source("1", file.getvalue().strip()))
     assert [tuple(*csv.reader([cell.quote], delimiter=delimiter)) for cell in cells] == rows
     assert [cell.value for cell in cells] == [length for _, length in rows]
+
+
+def test_a_header_of_two_rows_names_each_column_with_both():
+    header = "| | Sales | | Staff | |\n|---|---|---|---|---|\n| | 2023 | 2024 | 2023 | 2024 |"
+    table = f"{header}\n| Oslo | 5 | 6 | 7 | 8 |"
+    assert said(table) == [
+        "Oslo. Sales 2023: 5",
+        "Oslo. Sales 2024: 6",
+        "Oslo. Staff 2023: 7",
+        "Oslo. Staff 2024: 8",
+    ]

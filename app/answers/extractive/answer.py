@@ -17,7 +17,7 @@ from app.answers.extractive.disagreements import answer_clusters
 from app.answers.extractive.quoting import announced_by, entries_under, lead_in_of, length, listing, quotation
 from app.answers.extractive.ranking import RankedUnit, rank, sigmoid
 from app.answers.extractive.search import is_question, search
-from app.grounding.checker import Finding, Statement
+from app.grounding.checker import ClaimText, Finding
 from app.run import Run
 from app.sources.units import Unit
 from app.text.escape import escape_markdown, one_line
@@ -254,7 +254,7 @@ class _Question:
 
     def _with_backers(self, claim: Finding) -> Finding:
         """Cited also to the sources that the checker finds to support all of it."""
-        [checked] = self._checker.verify([Statement(claim.text.strip("“…”"))])
+        [checked] = self._checker.verify([ClaimText(claim.text.strip("“…”"))])
         quotes = tuple(quote for quote in checked.quotes if quote.source not in claim.cited)
         if checked.verdict != "supported" or claim.cited[0] not in checked.cited:
             return claim

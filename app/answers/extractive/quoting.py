@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 from textwrap import dedent
 
 from app.answers.context import Query
-from app.grounding.checker import Finding, Quote
+from app.grounding.checker import Finding, SourceQuote
 from app.grounding.index import Index
 from app.sources.units import Unit
 from app.text.escape import escape_around_code, one_line
@@ -39,11 +39,13 @@ def quotation(unit: Unit, query: Query, index: Index, said: str = "") -> Finding
         text += "."
     headings = [span for span in unit.above if one_line(span.of(unit.source.text)) in labels]
     header = unit.above[-1:] if unit.kind == "field" else ()
-    return _claim(text, [unit_quote(unit), *(Quote(unit.source, *span) for span in (*header, *headings))])
+    return _claim(
+        text, [unit_quote(unit), *(SourceQuote(unit.source, *span) for span in (*header, *headings))]
+    )
 
 
-def unit_quote(unit: Unit) -> Quote:
-    return Quote(unit.source, unit.start, unit.end)
+def unit_quote(unit: Unit) -> SourceQuote:
+    return SourceQuote(unit.source, unit.start, unit.end)
 
 
 def length(pieces: Sequence[str | Finding]) -> int:
@@ -137,7 +139,7 @@ def _bare(label: str) -> str:
     return one_line(label).rstrip(".:")
 
 
-def _claim(text: str, quotes: list[Quote]) -> Finding:
+def _claim(text: str, quotes: list[SourceQuote]) -> Finding:
     return Finding(escape_around_code(text), "supported", "quote", 1.0, (quotes[0].source,), tuple(quotes))
 
 

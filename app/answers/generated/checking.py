@@ -10,7 +10,7 @@ from app.answers.context import AnswerContext
 from app.answers.generated.cleaning import LINK_REMOVED, Cleaner
 from app.answers.generated.passages import PromptPassages
 from app.answers.generated.replies import MOST_KEYS, WrittenClaim
-from app.grounding.checker import Finding, Quote, Statement
+from app.grounding.checker import ClaimText, Finding, SourceQuote
 from app.grounding.guards import missing_figures
 from app.judges.panel import Judges
 from app.sources.prompt_injection import is_injection
@@ -39,7 +39,7 @@ class WrittenSentence:
 @dataclass(frozen=True, eq=False)
 class CheckedSentence:
     sentence: WrittenSentence
-    statement: Statement
+    statement: ClaimText
     finding: Finding
 
 
@@ -72,7 +72,7 @@ class SentenceChecker:
         """The sentence as it reads after those `before` it. `known` is the finding of an earlier attempt."""
         cited = tuple({unit.source.id: unit.source for unit in sentence.units}.values())
         previous = tuple(each.statement.text for each in reversed(before[-3:]))
-        statement = Statement(escape_around_code(sentence.text), cited, previous)
+        statement = ClaimText(escape_around_code(sentence.text), cited, previous)
         finding = known or self._guarded(sentence, *self._context.checker.verify([statement]))
         return CheckedSentence(sentence, statement, finding)
 
@@ -122,10 +122,12 @@ class SentenceChecker:
             return _rejected(finding, "It cites no passage that says this.")
         if missing_figures(sentence.text, language, sentence.units, self._context.checker.index.languages):
             return _rejected(finding, "It has a figure that its passages lack.")
-        return replace(finding, quotes=tuple(Quote(one.source, one.start, one.end) for one in sentence.units))
+        return replace(
+            finding, quotes=tuple(SourceQuote(one.source, one.start, one.end) for one in sentence.units)
+        )
 
 
-def _after_its_subject(quote: Quote) -> str:
+def _after_its_subject(quote: SourceQuote) -> str:
     """The quote after its page's title and the text before it, which say what "it" is."""
     return f"{quote.source.title or ''} {quote.source.text[max(0, quote.start - _LEAD_UP) : quote.end]}"
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from app.answers.draft import Retrieval
 from app.answers.generated.replies import WrittenClaim
-from app.grounding.checker import Quote
+from app.grounding.checker import SourceQuote
 from app.llm.interface import Prompt
 from app.llm.prompting import estimate_tokens, fit, prompt_tokens
 from app.preemption import preemption_point
@@ -45,7 +45,7 @@ class PromptPassages:
         sides = [side.claim.quotes[0] for found in retrieval.disagreements for side in found.positions]
         self.keys = list(dict.fromkeys([*self.keys_of([*sides, *retrieval.units]), *self.keys]))
 
-    def keys_of(self, quotes: Iterable[Quote | Unit]) -> list[str]:
+    def keys_of(self, quotes: Iterable[SourceQuote | Unit]) -> list[str]:
         return [key for quote in quotes if (key := self._keys.get((quote.source.id, quote.start)))]
 
     def source_of(self, key: str) -> Source:

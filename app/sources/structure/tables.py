@@ -149,7 +149,21 @@ def _pipe_tables(text: str, lines: list[Span]) -> Iterator[TextTable]:
         if rows and (ruled or len({len(row.cells) for row in rows}) == 1):
             headed = ruled or (len(rows[0].cells) > 2 and not re.search(r"\d", rows[0].span.of(text)))
             span = Span(spans[0].start, spans[-1].end)
-            yield TextTable(span, rows[0], rows[1:]) if headed else TextTable(span, None, rows)
+            yield _with_stacked_header(span, rows) if headed else TextTable(span, None, rows)
+
+
+def _with_stacked_header(span: Span, rows: list[TableRow]) -> TextTable:
+    """A header with gaps goes on in the next row, if that names every column but the first."""
+    top, *body = rows
+    first, *names = body[0].cells if len(body) > 1 else [""]
+    if top.cells[0] or all(top.cells[1:]) or first or not names or not all(map(_is_category, names)):
+        return TextTable(span, top, body)
+    # A name that is followed by empty cells spans them, and a lone one spans all.
+    given = [cell for cell in top.cells if cell]
+    spanning: Iterator[str] = accumulate(top.cells[1:], lambda left, cell: cell or left)
+    above = given * len(names) if len(given) == 1 else [*spanning, *[""] * len(names)]
+    joined = ["", *(f"{upper} {name}".strip() for upper, name in zip(above, names, strict=False))]
+    return TextTable(span, TableRow(body[0].span, joined), body[1:])
 
 
 def _delimited(text: str, lines: list[Span]) -> list[TextTable]:
