@@ -138,7 +138,7 @@ def _routes(kinds: Sequence[AnyKind], routers: Sequence[APIRouter], **options: A
     app = FastAPIOffline(
         title="Synthesis",
         version=__version__,
-        summary="Cited answers, revised drafts and valid JSON, each checked before it is returned.",
+        summary="Checks of text against its sources, and cited answers, revised drafts and valid JSON.",
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,

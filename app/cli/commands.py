@@ -39,7 +39,7 @@ class _Commands(TyperGroup):
 
 cli = typer.Typer(
     cls=_Commands,
-    help="Cited answers, revised drafts and valid JSON, each checked before it is returned.",
+    help="Checks of text against its sources, and cited answers, revised drafts and valid JSON.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -84,6 +84,7 @@ def _supported(
                     title=quote.source.title,
                 )
                 for quote in finding.quotes
+                if quote == finding.quotes[0] or not _is_heading(quote, findings)
             ]
         elif finding.verdict == "contradicted" and any(
             figures(span.of(finding.text)) for span in finding.spans
@@ -92,6 +93,11 @@ def _supported(
                 "figure_contradicted", f"At {statement.pointer or '/'} of the proposal: {finding.reason}"
             )
     return evidence
+
+
+def _is_heading(quote: checker.SourceQuote, findings: Findings) -> bool:
+    index = findings.checker.index
+    return all(index.units[place].kind == "heading" for place in index.within(quote))
 
 
 def _candidates(

@@ -205,3 +205,10 @@ async def test_a_figure_that_the_findings_contradict_is_named(proposing):
     (warning,) = outcome.warnings("figure_contradicted")
     assert "/plan" in warning
     assert "4,000" in warning
+
+
+async def test_a_heading_is_not_listed_as_evidence_of_its_own(proposing):
+    proposal = GOOD | {"plan": "The station has 4,000 passengers a day."}
+    sources = [{"text": "# The station\n\nThere are 4,000 passengers a day."}]
+    outcome = await proposing(schema=SHOP, original_proposal=proposal, web_search_results=sources)
+    assert [each.quote for each in outcome.result.evidence] == ["There are 4,000 passengers a day."]

@@ -121,6 +121,8 @@ def _unwrapped(paragraph: str, vocabulary: Vocabulary) -> Iterator[str]:
         is_split = line.endswith(HYPHENS) and line[-3:-1].isalpha() and start[:2].isalpha()
         goes_on = is_prose and _is_full(line, start, width) and (is_unfinished(line) or line[-1] == ".")
         is_title = goes_on and not (joined or start[0].islower() or ". " in line) and is_label(line)
+        # A line that fills the width is a title only in Title Case: a sentence may be mostly names.
+        is_title = is_title and not any(word.islower() and word not in STOP_WORDS for word in line.split())
         joined = written.endswith(GOES_ON) or (is_split and (start[0].islower() or " " in line))
         joined = joined or bool(goes_on and not is_title)
         yield vocabulary.continued(line, start) if joined else written + "\n"

@@ -103,3 +103,12 @@ def test_wrapped_paragraphs_read_as_they_were_written(width):
 )
 def test_lines_and_figures_that_are_meant_stay(text):
     assert clean_text(text) == text
+
+
+def test_a_wrapped_sentence_that_is_mostly_names_is_no_title():
+    lines = [
+        "Tickets are sold by the Northern Harbour Ferry",
+        "Company at every pier, and they are valid on",
+        "all boats.",
+    ]
+    assert clean_text("\n".join(lines)) == " ".join(lines)
