@@ -57,7 +57,8 @@ def check(folder):
 def revision(folder):
     """An audit, with a change in every other paragraph."""
     data = load(folder)
-    texts = [paper["draft"] for paper in data["review_cases"]] + [row.source for row in public_rows(folder)]
+    texts = [paper["draft"] for paper in data["review_cases"]]
+    texts += [row.sources[0]["text"] for row in public_rows(folder)]
     draft = "\n\n".join(texts)[: LIMITS.max_draft_characters]
     edited = (
         text.replace(" the ", " a ") if place % 2 else text for place, text in enumerate(draft.split("\n\n"))
